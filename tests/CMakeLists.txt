@@ -1,0 +1,33 @@
+find_package(Catch2 QUIET)
+if(NOT Catch2_FOUND)
+  FetchContent_Declare(Catch2 GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v2.13.10 GIT_SHALLOW ON)
+  FetchContent_MakeAvailable(Catch2)
+endif()
+
+add_library(test_main STATIC fixtures/main.cpp)
+target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_main PUBLIC Catch2::Catch2 graft::graft)
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_options(test_main PUBLIC -O0 -g1 -UNDEBUG INTERFACE ${sanitizers})
+target_link_options(test_main INTERFACE ${sanitizers})
+
+# One program for the .cpp files of each folder; tests/python/edit gives test_python_edit.
+# A folder with a CMakeLists.txt of its own sees to itself.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+foreach(source IN LISTS sources)
+  string(REGEX REPLACE "/.*" "" top ${source})
+  if(top STREQUAL "fixtures" OR EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${top}/CMakeLists.txt)
+    continue()
+  endif()
+  get_filename_component(folder ${source} DIRECTORY)
+  string(MAKE_C_IDENTIFIER "test_${folder}" program)
+  if(NOT TARGET ${program})
+    add_executable(${program})
+    target_link_libraries(${program} PRIVATE test_main graft::python)
+    add_test(NAME ${folder} COMMAND ${program} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${folder} PROPERTIES TIMEOUT 300)
+  endif()
+  target_sources(${program} PRIVATE ${source})
+endforeach()
+
+graft_add_folders()
