@@ -1,0 +1,115 @@
+#pragma once
+
+#include <graft/pattern/capture.hpp>
+#include <graft/rewrite/attempt.hpp>
+
+namespace graft {
+
+/// What the driver knows of a rule.
+struct RuleInfo {
+    std::string_view name;
+    /// Of the rules that fit a node, the highest priority is tried first, then the largest pattern, then the first
+    /// given.
+    int priority = 0;
+    std::size_t size = 0;
+    /// Whether every value that the match uses is used by the replacement too.
+    bool keeps_inputs = false;
+    Outlines outlines{};
+};
+
+struct Always {
+    constexpr bool operator()(const auto& /*match*/) const { return true; }
+};
+struct Unfinished {};
+
+template <FixedString Name, Pattern P, class Guard = Always, class To = Unfinished, int Priority = 0>
+struct Rule {
+    static constexpr std::string_view name = Name.view();
+    using Names = typename P::Bound;
+    static_assert(Names::size <= max_captures, "graft: the pattern has too many captures");
+
+    struct Settings {
+        bool takes_effects = false;
+        std::string_view assumptions{};
+    };
+
+    P pattern;
+    Guard guard{};
+    To replacement{};
+    Settings settings{};
+
+    /// Adds a condition: a function from the Match to bool.
+    template <class Condition>
+    [[nodiscard]] constexpr auto when(Condition condition) const {
+        const auto both = [first = guard, condition](const auto& match) -> bool {
+            return first(match) && condition(match);
+        };
+        return with<Priority>(both, replacement);
+    }
+
+    /// Gives the replacement: an expression over the captures, or a function `(match, builder)` that returns the
+    /// result.
+    template <class Replacement>
+    [[nodiscard]] constexpr auto to(Replacement given) const {
+        if constexpr (Pattern<Replacement>) {
+            static_assert(Replacement::Bound::template within<Names>,
+                          "graft: the replacement uses a capture that the pattern does not bind");
+        }
+        return with<Priority>(guard, given);
+    }
+
+    template <int Level>
+    [[nodiscard]] constexpr auto priority() const {
+        return with<Level>(guard, replacement);
+    }
+
+    /// Declares that the replacement performs the effects of the matched nodes.
+    [[nodiscard]] constexpr Rule taking_effects() const {
+        Rule changed = *this;
+        changed.settings.takes_effects = true;
+        return changed;
+    }
+
+    /// States, for users, what the rule takes for granted.
+    [[nodiscard]] constexpr Rule assuming(std::string_view assumptions) const {
+        Rule changed = *this;
+        changed.settings.assumptions = assumptions;
+        return changed;
+    }
+
+    template <class D>
+    static constexpr RuleInfo info() {
+        static_assert(!std::is_same_v<To, Unfinished>, "graft: the rule has no replacement; end it with .to(...)");
+        RuleInfo known{name, Priority, P::size, false, P::template outlines<D>};
+        if constexpr (Pattern<To>) known.keeps_inputs = Names::template within<typename To::Bound>;
+        return known;
+    }
+
+    /// Stages a checked rewrite at `root`, if there is one.
+    template <Tree T>
+    bool stage(Attempt<T>& attempt, typename T::Node root) const {
+        return pattern.template match_node<Names>(attempt.matcher, root, [&] {
+            const Match<T, Names> match{attempt.matcher};
+            if (!guard(match)) return attempt.refuse({Reason::guard, root, "the rule's condition does not hold"});
+            if (!attempt.begin(settings.takes_effects)) return false;
+            if constexpr (Pattern<To>) {
+                return attempt.finish(replacement.build(match, attempt.edit));
+            } else {
+                return attempt.finish(replacement(match, attempt.edit));
+            }
+        });
+    }
+
+private:
+    template <int Level, class NewGuard, class NewTo>
+    [[nodiscard]] constexpr Rule<Name, P, NewGuard, NewTo, Level> with(NewGuard new_guard, NewTo new_to) const {
+        return {pattern, new_guard, new_to, {settings.takes_effects, settings.assumptions}};
+    }
+};
+
+template <FixedString Name, Pattern P>
+constexpr Rule<Name, P> rule(P pattern) {
+    return {pattern};
+}
+
+}  // namespace graft

@@ -1,0 +1,316 @@
+#pragma once
+
+#include <cstdint>
+#include <graft/tree/fields.hpp>
+#include <graft/tree/notes.hpp>
+#include <graft/tree/order.hpp>
+#include <graft/tree/queries.hpp>
+#include <graft/tree/uses.hpp>
+#include <span>
+
+namespace graft {
+
+/// Where a node goes: before `next`, or at the end of `block`.
+struct Place {
+    BlockId block;
+    NodeId next{};
+};
+
+/// The storage of a SymbolTree, and its model of Tree. It works on bare ids and trusts them:
+/// the id of an erased node may be given out again.
+template <class D>
+class Graph {
+public:
+    using Dialect = D;
+    using Node = NodeId;
+    using Value = ValueId;
+    using Block = BlockId;
+    static constexpr bool may_write = D::may_write;
+
+    Graph() { blocks_.add({}); }
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] Block body() const { return Block{1}; }
+    [[nodiscard]] Node first(Block block) const { return blocks_[block].first; }
+    [[nodiscard]] Node last(Block block) const { return blocks_[block].last; }
+    [[nodiscard]] Node next(Node node) const { return slots_[node].next; }
+    [[nodiscard]] Node previous(Node node) const { return slots_[node].previous; }
+    [[nodiscard]] Block block_of(Node node) const { return slots_[node].block; }
+    [[nodiscard]] Node owner(Block block) const { return blocks_[block].owner; }
+    [[nodiscard]] Block first_block(Node node) const { return owned_[node].first; }
+    [[nodiscard]] Block next_block(Block block) const { return blocks_[block].next; }
+    [[nodiscard]] Place place_before(Node node) const { return {block_of(node), node}; }
+    [[nodiscard]] Place place_after(Node node) const { return {block_of(node), next(node)}; }
+
+    [[nodiscard]] KindId kind(Node node) const { return slots_[node].kind; }
+    /// A node that runs blocks has the effects of all that was ever put into them.
+    [[nodiscard]] Effects effects(Node node) const { return slots_[node].effects; }
+    template <NodeKind K>
+    [[nodiscard]] const K& fields(Node node) const {
+        GRAFT_ASSERT(kind(node) == D::template id<K>, "the node is of another kind");
+        return fields_.template get<K>(slots_[node].cell);
+    }
+
+    [[nodiscard]] std::size_t operand_count(Node node) const { return slots_[node].operand_count; }
+    [[nodiscard]] Value operand(Node node, std::size_t index) const { return uses_.value(use(node, index)); }
+    [[nodiscard]] std::size_t result_count(Node node) const {
+        const std::size_t stated = D::infos[kind(node)].results;
+        return D::has_many_results && stated == variadic ? slots_[Node{node.index + 1}].operand_count : stated;
+    }
+    [[nodiscard]] Value result(Node node, std::size_t index = 0) const { return Value{node.index + index}; }
+    [[nodiscard]] Node producer(Value value) const {
+        const Node slot{value.index};
+        return D::has_many_results && kind(slot) == D::foreign ? previous(slot) : slot;
+    }
+    /// One for each use, in no fixed order.
+    [[nodiscard]] auto users(Value value) const { return uses_.users(slots_[Node{value.index}].first_use); }
+
+    /// Program order, in which a node comes before what it owns.
+    [[nodiscard]] bool before(Node a, Node b) const {
+        if (block_of(a) != block_of(b)) {
+            const bool b_is_deeper = depth(a) < depth(b);
+            while (block_of(a) != block_of(b)) {
+                if (depth(a) == depth(b) && owner(block_of(a)) == owner(block_of(b))) return block_of(a) < block_of(b);
+                Node& deeper = depth(a) < depth(b) ? b : a;
+                deeper = owner(block_of(deeper));
+            }
+            if (a == b) return b_is_deeper;
+        }
+        return order_.before(*this, a, b);
+    }
+
+    [[nodiscard]] Node next_writer(Node from, Node limit) const {
+        // Matched nodes are mostly close together, and then a few steps are cheaper than the index.
+        for (int steps = 0; steps < 16; ++steps) {
+            from = next(from);
+            if (!from || from == limit) return {};
+            if (has(effects(from), Effects::writes)) return from;
+        }
+        const Node writer = order_.next_writer(*this, from);
+        return writer && (!limit || before(writer, limit)) ? writer : Node{};
+    }
+
+    [[nodiscard]] const Note& note(Node node) const { return notes_[node]; }
+    Note& annotate(Node node) { return notes_.at(node); }
+    [[nodiscard]] Span span(Node node) const { return note(node).spans.empty() ? Span{} : note(node).spans.front(); }
+    void inherit(Node heir, std::span<const Node> fused, std::string_view rule, bool gives_result) {
+        if (!notes_.empty()) notes_.inherit(heir, fused, rule, gives_result);
+    }
+
+    void reserve(std::size_t nodes) {
+        slots_.reserve(nodes);
+        uses_.reserve(nodes);
+    }
+
+    template <NodeKind K>
+    Node insert(Place place, K fields, std::span<const Value> operands) {
+        GRAFT_ASSERT(takes_operands<K>(operands.size()), "wrong number of operands");
+        const Node node = kind_info<K>.results > 1 ? allocate_with_results(result_count_of(fields)) : allocate();
+        Slot& slot = slots_[node];
+        slot.kind = D::template id<K>;
+        slot.effects = effects_of(fields);
+        fields_.put(slot.cell, std::move(fields));
+        attach(node, operands);
+        link(node, place);
+        ++size_;
+        return node;
+    }
+    template <NodeKind K>
+    Node insert(Node before, K fields, std::span<const Value> operands) {
+        return insert(place_before(before), std::move(fields), operands);
+    }
+
+    Block add_block(Node node) {
+        const Block block = blocks_.add({.owner = node, .depth = depth(node) + 1});
+        Owned& owned = owned_.at(node);
+        (owned.last ? blocks_[owned.last].next : owned.first) = block;
+        return owned.last = block;
+    }
+
+    template <NodeKind K>
+    void set_fields(Node node, K fields) {
+        GRAFT_ASSERT(kind(node) == D::template id<K>, "the node is of another kind");
+        const Place place = place_after(node);
+        unlink(node);
+        slots_[node].effects = effects_of(fields) | (graft::first_block(*this, node) ? effects(node) : Effects::none);
+        fields_.release(kind(node), slots_[node].cell);
+        fields_.put(slots_[node].cell, std::move(fields));
+        link(node, place);
+    }
+
+    void set_operand(Node node, std::size_t index, Value value) { retarget(use(node, index), value); }
+
+    void set_operands(Node node, std::span<const Value> operands) {
+        detach(node);
+        attach(node, operands);
+    }
+
+    void replace_uses(Value old, Value value) {
+        if (old == value) return;
+        while (const UseId use = first_use(old)) retarget(use, value);
+    }
+
+    void move(Node node, Place place) {
+        if (place.next == node) return;
+        const bool changes_depth = depth(node) != blocks_[place.block].depth;
+        unlink(node);
+        link(node, place);
+        if (!changes_depth || !graft::first_block(*this, node)) return;
+        for (Node inner = node, end = skip(*this, node); inner != end; inner = successor(*this, inner)) {
+            for (const Block block : blocks_of(*this, inner)) blocks_[block].depth = depth(inner) + 1;
+        }
+    }
+
+    /// Erases a node and all that it owns. Nothing else may use their results.
+    void erase(Node node) {
+        if (graft::first_block(*this, node)) [[unlikely]]
+            erase_blocks(node);
+        detach(node);
+        unlink(node);
+        release(node);
+    }
+
+protected:
+    [[nodiscard]] bool is_slot(Node node) const { return node && node.index < slots_.size(); }
+    [[nodiscard]] bool is_block(Block block) const {
+        return block == body() || (block.index < blocks_.size() && owner(block));
+    }
+    /// How often the slot was released.
+    [[nodiscard]] std::uint8_t generation(Node node) const { return slots_[node].generation; }
+
+private:
+    // A node and its first result. Further results take the slots after it, which are foreign and point back to it.
+    struct Slot {
+        KindId kind = D::foreign;
+        Effects effects = Effects::none;
+        std::uint8_t generation = 0;
+        Node previous{};
+        Node next{};
+        Block block{};
+        UseId first_use{};
+        UseId operands{};
+        std::uint32_t operand_count = 0;
+        typename FieldStore<D>::Cell cell{};
+    };
+    struct BlockRow {
+        Node first{};
+        Node last{};
+        Node owner{};
+        Block next{};
+        std::uint32_t depth = 0;
+    };
+    struct Owned {
+        Block first;
+        Block last;
+    };
+
+    [[nodiscard]] UseId use(Node node, std::size_t index) const {
+        GRAFT_ASSERT(index < operand_count(node), "no such operand");
+        return UseId{slots_[node].operands.index + index};
+    }
+    UseId& first_use(Value value) { return slots_[Node{value.index}].first_use; }
+    [[nodiscard]] std::uint32_t depth(Node node) const { return blocks_[block_of(node)].depth; }
+
+    Node allocate() { return spare_ ? std::exchange(spare_, next(spare_)) : slots_.add({}); }
+
+    // There is always a second slot: it holds the count.
+    Node allocate_with_results(std::size_t count) {
+        const Node node = slots_.add({});
+        for (std::size_t index = 1; index < std::max<std::size_t>(count, 2); ++index) {
+            slots_.add({.previous = node, .operand_count = static_cast<std::uint32_t>(count)});
+        }
+        return node;
+    }
+
+    void release(Node node) {
+        const bool many = D::has_many_results && D::infos[kind(node)].results > 1;
+        const std::size_t count = many ? std::max<std::size_t>(result_count(node), 2) : 1;
+        fields_.release(kind(node), slots_[node].cell);
+        notes_.forget(node);
+        for (Node id = node; id.index < node.index + count; ++id.index) {
+            Slot& slot = slots_[id];
+            GRAFT_ASSERT(!slot.first_use, "an erased node is still used");
+            slot.kind = D::foreign;
+            // A slot retires before its generation wraps, so that no stale handle can look fresh.
+            if (++slot.generation != UINT8_MAX) slot.next = std::exchange(spare_, id);
+        }
+        --size_;
+    }
+
+    void attach(Node node, std::span<const Value> operands) {
+        UseId use = slots_[node].operands = uses_.allocate(operands.size());
+        slots_[node].operand_count = static_cast<std::uint32_t>(operands.size());
+        for (const Value value : operands) {
+            uses_.link(use, node, value, first_use(value));
+            ++use.index;
+        }
+    }
+
+    void detach(Node node) {
+        const UseId first = slots_[node].operands;
+        const std::uint32_t count = slots_[node].operand_count;
+        for (UseId use = first; use.index < first.index + count; ++use.index)
+            uses_.unlink(use, first_use(uses_.value(use)));
+        uses_.release(first, count);
+    }
+
+    void retarget(UseId use, Value value) {
+        uses_.unlink(use, first_use(uses_.value(use)));
+        uses_.link(use, uses_.user(use), value, first_use(value));
+    }
+
+    void link(Node node, Place place) {
+        BlockRow& block = blocks_[place.block];
+        Slot& slot = slots_[node];
+        slot.block = place.block;
+        slot.next = place.next;
+        slot.previous = std::exchange(place.next ? slots_[place.next].previous : block.last, node);
+        (slot.previous ? slots_[slot.previous].next : block.first) = node;
+        if (!order_.empty()) order_.add(*this, node);
+        if constexpr (D::has_blocks)
+            spread(slot.effects & (Effects::reads | Effects::writes | Effects::raises), block.owner);
+    }
+
+    void unlink(Node node) {
+        if (!order_.empty()) order_.remove(*this, node);
+        const Slot& slot = slots_[node];
+        (slot.previous ? slots_[slot.previous].next : blocks_[slot.block].first) = slot.next;
+        (slot.next ? slots_[slot.next].previous : blocks_[slot.block].last) = slot.previous;
+    }
+
+    void spread(Effects inner, Node node) {
+        for (; node && (effects(node) & inner) != inner && !D::infos[kind(node)].deferred_blocks;
+             node = owner(block_of(node))) {
+            if (!order_.empty()) order_.remove(*this, node);
+            slots_[node].effects = effects(node) | inner;
+            if (!order_.empty()) order_.add(*this, node);
+        }
+    }
+
+    void erase_blocks(Node node) {
+        Buffer<Node> doomed;
+        for (Node inner = node, end = skip(*this, node); inner != end; inner = successor(*this, inner))
+            doomed.push_back(inner);
+        for (const Node inner : doomed.from(1)) detach(inner);
+        for (const Node inner : doomed) {
+            for (const Block block : blocks_of(*this, inner)) {
+                order_.forget(block);
+                blocks_[block].owner = {};
+            }
+            owned_.at(inner) = {};
+            if (inner != node) release(inner);
+        }
+    }
+
+    Table<Node, Slot> slots_;
+    Table<Block, BlockRow> blocks_;
+    SideTable<Node, Owned> owned_;
+    Uses uses_;
+    FieldStore<D> fields_;
+    Notes notes_;
+    mutable Order order_;
+    Node spare_;
+    std::size_t size_ = 0;
+};
+
+}  // namespace graft

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <graft/support/span.hpp>
+#include <graft/tree/ids.hpp>
+#include <map>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace graft {
+
+using AttributeValue = std::variant<bool, std::int64_t, double, std::string>;
+
+/// What a node carries that does not change its meaning.
+struct Note {
+    std::string name;
+    /// Its own, or those of all the nodes that were fused into it, the root's first.
+    std::vector<Span> spans;
+    std::map<std::string, AttributeValue, std::less<>> attributes;
+    /// The rule that made the node.
+    std::string rule;
+};
+
+/// The notes of a tree. They take no memory or time until one is written.
+class Notes {
+public:
+    [[nodiscard]] bool empty() const { return notes_.empty(); }
+    [[nodiscard]] const Note& operator[](NodeId node) const {
+        static const Note blank;
+        return node.index < notes_.size() ? notes_[node.index] : blank;
+    }
+    Note& at(NodeId node) {
+        if (node.index >= notes_.size()) notes_.resize(node.index + 1);
+        return notes_[node.index];
+    }
+    void forget(NodeId node) {
+        if (node.index < notes_.size()) notes_[node.index] = {};
+    }
+
+    /// `heir` replaces `fused`, root first. Only the node that gives the root's result takes its name.
+    void inherit(NodeId heir, std::span<const NodeId> fused, std::string_view rule, bool takes_name) {
+        Note& note = at(heir);
+        note.rule = rule;
+        if (takes_name) note.name = (*this)[fused.front()].name;
+        for (const NodeId node : fused) {
+            const Note& old = (*this)[node];
+            note.spans.insert(note.spans.end(), old.spans.begin(), old.spans.end());
+            note.attributes.insert(old.attributes.begin(), old.attributes.end());
+        }
+    }
+
+private:
+    std::vector<Note> notes_;
+};
+
+}  // namespace graft

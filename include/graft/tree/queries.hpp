@@ -1,0 +1,173 @@
+#pragma once
+
+// Questions about any Tree. Where a model has a member of the same name, it gives the answer.
+
+#include <graft/support/chain.hpp>
+#include <graft/support/span.hpp>
+#include <graft/tree/concept.hpp>
+
+namespace graft {
+
+template <class T>
+constexpr const KindInfo& info_of(const T& tree, typename T::Node node) {
+    return T::Dialect::infos[tree.kind(node)];
+}
+
+/// Whether there is a node, and it is of one of these kinds.
+template <NodeKind... Kinds, class T>
+bool is(const T& tree, typename T::Node node) {
+    return node && ((tree.kind(node) == T::Dialect::template id<Kinds>) || ...);
+}
+
+/// A model whose values no node can change in place says `static constexpr bool immutable_values = true`.
+template <class T>
+concept ImmutableValues = T::immutable_values;
+
+/// A model whose dialect writes nothing may still hold foreign nodes that do, unless it says `may_write = false`.
+template <class T>
+concept MayWrite = !requires { requires !T::may_write; };
+
+template <class T>
+Span span_of(const T& tree, typename T::Node node) {
+    if constexpr (requires { tree.span(node); }) {
+        return tree.span(node);
+    } else {
+        return {};
+    }
+}
+
+template <class T>
+bool is_used(const T& tree, typename T::Value value) {
+    auto users = tree.users(value);
+    return users.begin() != users.end();
+}
+
+template <class T>
+bool has_users(const T& tree, typename T::Node node) {
+    for (std::size_t index = 0; index < tree.result_count(node); ++index) {
+        if (is_used(tree, tree.result(node, index))) return true;
+    }
+    return false;
+}
+
+template <class T>
+bool is_copy(const T& tree, typename T::Node node) {
+    return T::Dialect::has_copies && node && info_of(tree, node).transparent;
+}
+
+/// The value that `value` is a copy of, through any number of copies.
+template <class T>
+typename T::Value original(const T& tree, typename T::Value value) {
+    while (is_copy(tree, tree.producer(value))) value = tree.operand(tree.producer(value), 0);
+    return value;
+}
+
+template <class T>
+bool same_value(const T& tree, typename T::Value a, typename T::Value b) {
+    if constexpr (requires { tree.same_value(a, b); }) {
+        return tree.same_value(a, b);
+    } else {
+        return original(tree, a) == original(tree, b);
+    }
+}
+
+/// The first node after `from`, in its block, that may write; one at or after `limit` does not count.
+template <class T>
+typename T::Node next_writer(const T& tree, typename T::Node from, typename T::Node limit) {
+    if constexpr (!MayWrite<T>) {
+        return {};
+    } else if constexpr (requires { tree.next_writer(from, limit); }) {
+        return tree.next_writer(from, limit);
+    } else {
+        for (auto node = tree.next(from); node && node != limit; node = tree.next(node)) {
+            if (has(tree.effects(node), Effects::writes)) return node;
+        }
+        return {};
+    }
+}
+
+template <class T>
+typename T::Block first_block(const T& tree, typename T::Node node) {
+    if constexpr (T::Dialect::has_blocks) {
+        return tree.first_block(node);
+    } else {
+        return {};
+    }
+}
+
+/// The next block of the same owner. Top-level blocks, as a control-flow graph has, have no owner.
+template <class T>
+typename T::Block next_block(const T& tree, typename T::Block block) {
+    if constexpr (requires { tree.next_block(block); }) {
+        return tree.next_block(block);
+    } else {
+        return {};
+    }
+}
+
+template <class T>
+typename T::Node owner(const T& tree, typename T::Block block) {
+    if constexpr (T::Dialect::has_blocks) {
+        return tree.owner(block);
+    } else {
+        return {};
+    }
+}
+
+/// The first node of `block` or of a later block of its owner.
+template <class T>
+typename T::Node first_from(const T& tree, typename T::Block block) {
+    while (block && !tree.first(block)) block = next_block(tree, block);
+    return block ? tree.first(block) : typename T::Node{};
+}
+
+/// The node that follows `node` and all that it owns, in program order.
+template <class T>
+typename T::Node skip(const T& tree, typename T::Node node) {
+    for (; node; node = owner(tree, tree.block_of(node))) {
+        if (const auto next = tree.next(node)) return next;
+        if (const auto next = first_from(tree, next_block(tree, tree.block_of(node)))) return next;
+    }
+    return {};
+}
+
+/// The next node in program order, entering blocks.
+template <class T>
+typename T::Node successor(const T& tree, typename T::Node node) {
+    const auto inner = first_from(tree, first_block(tree, node));
+    return inner ? inner : skip(tree, node);
+}
+
+namespace detail {
+template <class T, class Link, Link (*Step)(const T&, Link)>
+struct Steps {
+    const T* tree = nullptr;
+    [[nodiscard]] Link next(Link link) const { return Step(*tree, link); }
+    [[nodiscard]] Link get(Link link) const { return link; }
+};
+template <class T>
+typename T::Node next_node(const T& tree, typename T::Node node) {
+    return tree.next(node);
+}
+template <class T, class Link, Link (*Step)(const T&, Link)>
+using Walk = Chain<Link, Steps<T, Link, Step>>;
+}  // namespace detail
+
+/// The nodes of one block.
+template <class T>
+auto nodes_in(const T& tree, typename T::Block block) {
+    return detail::Walk<T, typename T::Node, detail::next_node<T>>{tree.first(block), {&tree}};
+}
+
+/// Every node in program order, nested ones too.
+template <class T>
+auto all_nodes(const T& tree) {
+    return detail::Walk<T, typename T::Node, successor<T>>{first_from(tree, tree.body()), {&tree}};
+}
+
+template <class T>
+auto blocks_of(const T& tree, typename T::Node node) {
+    return detail::Walk<T, typename T::Block, next_block<T>>{first_block(tree, node), {&tree}};
+}
+
+}  // namespace graft

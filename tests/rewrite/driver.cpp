@@ -1,0 +1,124 @@
+#include <fixtures/pointer_tree.hpp>
+#include <fixtures/toy.hpp>
+
+using namespace toy;
+using namespace graft::captures;
+
+namespace {
+constexpr Capture<"k"> k;
+constexpr auto fuse = rule<"fma">(op<Add>(op<Mul>(a, b), c)).to(op<Fma>(a, b, c));
+constexpr auto twice = rule<"twice">(op<F>(op<F>(a))).to(op<G>(a));
+constexpr auto one = op<Const>().where([](const Const& constant) { return constant.value == 1; });
+constexpr auto times_one = rule<"times_one">(op<Mul>(a, one)).to(a);
+constexpr auto unflip = rule<"unflip">(op<Flip>(op<Flip>(a))).to(a);
+constexpr auto first = rule<"first">(op<Cat>(a, b)).to(a);
+constexpr auto basics = rules(fuse, twice, times_one, unflip, first);
+}  // namespace
+
+#define ON_EACH_MODEL(name) TEMPLATE_TEST_CASE(name, "", SymbolTree<Toy>, PointerTree<Toy>)
+
+ON_EACH_MODEL("patterns match through copies and in either order") {
+    CHECK(rewritten<TestType>("t = mul a b; v = add t c; out v", basics) == "out(fma(a,b,c))");
+    CHECK(rewritten<TestType>("t = mul a b; u = copy t; v = add c u; out v", basics) == "out(fma(a,b,c))");
+    CHECK(rewritten<TestType>("t = f x; u = f t; v = f u; out v", basics) == "out(f(g(x)))");
+
+    constexpr auto factor = rules(rule<"factor">(op<Add>(op<Mul>(x, y), x)).to(op<Sub>(x, y)));
+    CHECK(rewritten<TestType>("t = mul a b; v = add t b; out v", factor) == "out(sub(b,a))");
+    CHECK(refusal<TestType>("t = mul a b; v = add t c; out v", factor) == "no match");
+}
+
+ON_EACH_MODEL("guards and replacements see typed captures") {
+    constexpr auto halve = rules(rule<"halve">(op<F>(op<Const>().as(k)))
+                                     .when([](const auto& m) { return m[k].value % 2 == 0; })
+                                     .to(op<Const>().with([](const auto& m) { return Const{{}, m[k].value / 2}; })));
+    CHECK(rewritten<TestType>("t = f 4; u = f t; v = f u; out v 4", halve) == "out(f(1),4)");
+    CHECK(refusal<TestType>("t = f 3; out t", halve) == "guard");
+}
+
+ON_EACH_MODEL("a value that is used outside the match stays") {
+    CHECK(refusal<TestType>("t = mul a b; v = add t c; out v t", basics) == "escape");
+    CHECK(refusal<TestType>("t = mul a b; v = add t t; out v", basics) == "escape");
+    constexpr auto square = rules(rule<"square">(op<Mul>(op<F>(a), op<F>(a))).to(op<G>(a)));
+    CHECK(rewritten<TestType>("t = f x; v = mul t t; out v", square) == "out(g(x))");
+}
+
+ON_EACH_MODEL("effects are neither passed nor dropped") {
+    CHECK(refusal<TestType>("t = mul a b; tick a; v = add t c; out v", basics) == "effect");
+    CHECK(rewritten<TestType>("tick a; t = mul a b; v = add t c; tick b; out v", basics) ==
+          "tick(a) tick(b) out(fma(a,b,c))");
+    CHECK(rewritten<TestType>("t = tick b; v = cat a t; out v", basics) == "tick(b) out(a)");
+
+    constexpr auto absorb = rule<"absorb">(op<F>(op<Tick>(a))).to(op<Tick>(a));
+    CHECK(refusal<TestType>("t = tick x; v = f t; out v", rules(absorb)) == "effect");
+    CHECK(rewritten<TestType>("t = tick x; v = f t; out v", rules(absorb.taking_effects())) == "out(tick(x))");
+    CHECK(refusal<TestType>("t = tick x; u = g x; v = f t; out u v", rules(absorb.taking_effects())) == "effect");
+
+    constexpr auto make_write = rule<"make_write">(op<G>(a)).to(op<Tick>(a));
+    CHECK(rewritten<TestType>("t = mul a b; g a; v = add t c; out v", rules(fuse, make_write)) ==
+          "tick(a) out(add(mul(a,b),c))");
+}
+
+ON_EACH_MODEL("a fresh value becomes an alias only where no write can show it") {
+    CHECK(refusal<TestType>("t = mul a 1; tick t; out a", basics) == "aliasing");
+    CHECK(refusal<TestType>("t = mul a 1; tick a; out t", basics) == "aliasing");
+    CHECK(rewritten<TestType>("t = mul a 1; u = g t; tick a; out u", basics) == "tick(a) out(g(a))");
+    CHECK(rewritten<TestType>("t = flip a; u = flip t; tick u", basics) == "tick(a)");
+}
+
+ON_EACH_MODEL("a rule that declines half way changes nothing") {
+    constexpr auto hesitant = rules(rule<"hesitant">(op<F>(a)).to([](const auto& m, auto& build) {
+        build.template add<G>(m[a]);
+        return build.decline("not today");
+    }));
+    CHECK(refusal<TestType>("t = f x; out t", hesitant) == "declined");
+}
+
+ON_EACH_MODEL("priority, then the larger pattern, decides between rules") {
+    constexpr auto general = rule<"general">(op<Add>(a, b)).to(op<Sub>(a, b));
+    CHECK(rewritten<TestType>("t = mul a b; v = add t c; out v", rules(general, fuse)) == "out(fma(a,b,c))");
+    CHECK(rewritten<TestType>("t = mul a b; v = add t c; out v", rules(fuse, general.priority<1>())) ==
+          "out(sub(mul(a,b),c))");
+}
+
+ON_EACH_MODEL("a later rewrite lifts an earlier refusal") {
+    CHECK(rewritten<TestType>("t = mul a b; v = add t c; u = cat v t; out u", basics) == "out(fma(a,b,c))");
+}
+
+ON_EACH_MODEL("rules that feed each other end in an error that names them") {
+    constexpr auto unfuse = rule<"unfuse">(op<Fma>(a, b, c)).to(op<Add>(op<Mul>(a, b), c));
+    auto tree = parse<TestType>("s = f a; r = f s; t = mul r b; v = add t c; out v");
+    CHECK(error_of(rewrite(tree, rules(twice, fuse, unfuse))).ends_with("these rules keep firing: 'fma', 'unfuse'"));
+    ok(verify(tree));
+}
+
+TEST_CASE("a match stays in one block, and nested blocks are rewritten") {
+    SymbolTree<Toy> tree;
+    const Handle outside = ok(tree.add<F>(tree.add(In{{}, 'x'})));
+    const BlockId body = ok(tree.add_block(tree.add<Loop>()));
+    ok(tree.add_in(body, Out{}, tree.add_in(body, F{}, tree.add_in(body, F{}, outside))));
+    const Report report = ok(rewrite(tree, basics, {.record = true}));
+    CHECK(show(tree) == "out(g(f(x)))");
+    CHECK(report.count("twice") == 1);
+}
+
+TEST_CASE("a new node keeps the notes of the nodes that it fuses") {
+    SymbolTree<Toy> tree;
+    const Handle inner = ok(tree.add<F>(tree.add<In>()));
+    const Handle outer = ok(tree.add<F>(inner));
+    const Handle out = ok(tree.add<Out>(outer));
+    tree.annotate(inner.id).spans = {{1, 2}};
+    tree.annotate(outer.id) = {.name = "y", .spans = {{0, 3}}, .attributes = {{"rank", std::int64_t{2}}}, .rule = ""};
+    ok(rewrite(tree, basics));
+
+    const Note& note = tree.note(ok(tree.input(out, 0)).id);
+    CHECK((note.name == "y" && note.rule == "twice" && note.attributes.contains("rank")));
+    CHECK(note.spans == std::vector<Span>{{0, 3}, {1, 2}});
+    CHECK_FALSE(tree.contains(outer));
+}
+
+TEST_CASE("a rulebook chooses rules by name") {
+    const Rulebook<SymbolTree<Toy>> all = basics;
+    CHECK(rewritten("t = f x; u = f t; v = mul u 1; out v", ok(all.select(std::vector<std::string>{"twice"}))) ==
+          "out(mul(g(x),1))");
+    CHECK(error_of(all.select(std::vector<std::string>{"twi"})) == "no rule or pack is called 'twi'");
+}
