@@ -1,0 +1,162 @@
+#pragma once
+
+#include <graft/python/syntax/operators.hpp>
+#include <graft/support/buffer.hpp>
+#include <graft/support/span.hpp>
+#include <graft/support/symbol.hpp>
+#include <span>
+
+namespace graft::py {
+
+using AstId = Id<struct AstTag>;
+
+/// CPython's node kinds, with their children; `?` marks one that may be none. Whatever binds a name has a Name child.
+enum class Syntax : std::uint8_t {
+    Group,           // any list: a suite, decorators, parameters
+    FunctionDef,     // decorators, name, type parameters, parameters, returns?, body
+    ClassDef,        // decorators, name, type parameters, arguments, body
+    Parameter,       // name, annotation?, default?
+    TypeParameter,   // name, bound?, default?
+    Return,          // value?
+    Delete,          // targets...
+    Assign,          // targets..., value
+    AugAssign,       // target, value
+    AnnAssign,       // target, annotation, value?
+    TypeAlias,       // name, type parameters, value
+    For,             // target, iterable, body, else?
+    While,           // test, body, else?
+    If,              // branches..., else?
+    Branch,          // test, body
+    With,            // items..., body
+    WithItem,        // manager, target?
+    Match,           // subject, cases...
+    Case,            // pattern, guard?, body
+    Raise,           // exception?, cause?
+    Try,             // body, handlers, else?, finally?
+    Handler,         // type?, name?, body
+    Assert,          // test, message?
+    Import,          // aliases...
+    ImportFrom,      // aliases...; the symbol is the module, with its leading dots
+    Alias,           // name?; the symbol is what is imported
+    Global,          // names...
+    Nonlocal,        // names...
+    Expr,            // value
+    Pass,            //
+    Break,           //
+    Continue,        //
+    BoolOp,          // values...
+    NamedExpr,       // name, value
+    BinOp,           // left, right
+    UnaryOp,         // operand
+    Lambda,          // parameters, body
+    IfExp,           // body, test, else
+    Dict,            // key?, value, key?, value...
+    Set,             // elements...
+    ListComp,        // element, clauses...
+    SetComp,         // element, clauses...
+    DictComp,        // key, value, clauses...
+    GeneratorExp,    // element, clauses...
+    Clause,          // target, iterable, conditions...
+    Await,           // value
+    Yield,           // value?
+    YieldFrom,       // value
+    Compare,         // left, comparisons...
+    Comparison,      // right
+    Call,            // callee, arguments... as written
+    Keyword,         // value; with no symbol it is `**value`
+    JoinedStr,       // strings...
+    TemplateStr,     // strings...
+    FormatString,    // texts and fields...; one quoted part, or a field's format. The symbol is its opening, like `rf"`
+    FormatText,      //
+    FormattedValue,  // value, text of `value=`?, format?
+    Constant,        //
+    Attribute,       // object
+    Subscript,       // object, index
+    Starred,         // value
+    Name,            //
+    List,            // elements...
+    Tuple,           // elements...
+    Slice,           // lower?, upper?, step?
+    MatchValue,      // value
+    MatchSingleton,  //
+    MatchSequence,   // patterns...
+    MatchMapping,    // key, pattern..., rest?
+    MatchClass,      // class, patterns and keywords...
+    MatchStar,       // name?
+    MatchAs,         // pattern?, name?
+    MatchOr,         // patterns...
+};
+
+enum class Literal : std::uint8_t { none, boolean, ellipsis, integer, real, imaginary, string, bytes };
+enum class ParameterKind : std::uint8_t { positional_only, positional, variadic, keyword_only, variadic_keywords };
+
+struct AstNode {
+    enum Flag : std::uint8_t {
+        stored = 1,
+        deleted = 2,
+        parenthesised = 4,
+        /// A Name that CPython's tree has as a plain string.
+        binder = 8,
+        is_async = 16,
+        /// `except*`.
+        starred = 32,
+    };
+
+    Syntax kind = Syntax::Group;
+    /// An Operator, a Literal, a ParameterKind, or a field's conversion character.
+    std::uint8_t detail = 0;
+    std::uint8_t flags = 0;
+    Symbol symbol{};
+    Span span{};
+    std::uint32_t first_child = 0;
+    std::uint32_t child_count = 0;
+
+    [[nodiscard]] bool has(int flag) const { return (flags & flag) != 0; }
+    [[nodiscard]] Operator op() const { return static_cast<Operator>(detail); }
+    [[nodiscard]] Literal literal() const { return static_cast<Literal>(detail); }
+    [[nodiscard]] ParameterKind parameter_kind() const { return static_cast<ParameterKind>(detail); }
+};
+
+/// Nodes lie in post-order, so a subtree is a run of ids that ends with its root and can be read without recursion.
+class Ast {
+public:
+    AstNode& operator[](AstId id) { return nodes_[id]; }
+    const AstNode& operator[](AstId id) const { return nodes_[id]; }
+    [[nodiscard]] Syntax kind(AstId id) const { return nodes_[id].kind; }
+    [[nodiscard]] std::span<const AstId> children(AstId id) const {
+        return {children_.data() + nodes_[id].first_child, nodes_[id].child_count};
+    }
+    [[nodiscard]] AstId child(AstId id, std::size_t index) const { return children(id)[index]; }
+    /// The module's statements, as a Group.
+    [[nodiscard]] AstId root() const { return AstId{nodes_.size() - 1}; }
+    /// One more than the highest index.
+    [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+
+    /// The lowest id in the subtree of `id`.
+    [[nodiscard]] AstId first_in(AstId id) const {
+        for (AstId parent; id != parent;) {
+            parent = id;
+            for (const AstId child : children(parent)) {
+                if (child && child < id) id = child;
+            }
+        }
+        return id;
+    }
+
+    AstId add(Syntax kind, Span span, std::span<const AstId> children) {
+        const auto first = static_cast<std::uint32_t>(children_.size());
+        children_.append(children);
+        return nodes_.add({kind, 0, 0, {}, span, first, static_cast<std::uint32_t>(children.size())});
+    }
+    void reserve(std::size_t nodes) {
+        nodes_.reserve(nodes);
+        children_.reserve(nodes + (nodes / 4));
+    }
+    void truncate(std::size_t size) { nodes_.truncate(size); }
+
+private:
+    Table<AstId, AstNode> nodes_;
+    Buffer<AstId> children_;
+};
+
+}  // namespace graft::py
