@@ -1,0 +1,124 @@
+#pragma once
+
+#include <graft/python/adapter/scalar.hpp>
+
+namespace graft::py {
+
+/// What a node passes for each parameter of a tabled operation, however it is spelled.
+struct Arguments {
+    /// A value; or else a literal, from a default or from a layer's constructor; or else something unknown.
+    struct Given {
+        ValueId value{};
+        std::string_view literal{};
+        bool is_set = false;
+    };
+
+    std::array<Given, max_parameters> given{};
+    /// It has arguments that the operation has no parameter for.
+    bool has_more = false;
+
+    [[nodiscard]] bool has_default(const Program& program, const Operation& operation, std::size_t index) const {
+        return equals(program, given[index], operation.signature.entries[index].fallback);
+    }
+
+    static bool equals(const Program& program, const Given& argument, std::string_view literal) {
+        if (!argument.value && argument.literal == literal) return !literal.empty();
+        const std::optional<Scalar> scalar =
+            argument.value ? scalar_of(program, argument.value) : read_scalar(argument.literal);
+        return scalar && scalar == read_scalar(literal);
+    }
+};
+
+namespace detail {
+
+/// Binds arguments to one signature as Python does, and hands them on to the operation's parameters by name.
+class Binder {
+public:
+    Binder(const Signature& signature, Arguments& out) : signature_(signature), out_(out) {}
+
+    void add(std::string_view keyword, Arguments::Given argument) {
+        const std::size_t index = keyword.empty() ? positional_++ : signature_.find(keyword);
+        if (index >= signature_.entries.size() || (keyword.empty() && signature_.entries[index].keyword_only)) {
+            out_.has_more = true;
+            fits_ &= signature_.open && keyword != "out" && keyword != "inplace";
+        } else {
+            fits_ &= !std::exchange(bound_[index], argument).is_set;
+        }
+    }
+
+    bool finish(const Program& program, const Operation& operation) {
+        for (std::size_t index = 0; fits_ && index < signature_.entries.size(); ++index) {
+            const Signature::Entry& entry = signature_.entries[index];
+            if (!bound_[index].is_set && entry.fallback.empty()) return false;
+            const Arguments::Given argument =
+                bound_[index].is_set ? bound_[index] : Arguments::Given{{}, entry.fallback, true};
+            const std::size_t slot = operation.signature.find(entry.name);
+            if (slot < operation.signature.entries.size()) out_.given[slot] = argument;
+            if (!entry.pinned && slot < operation.signature.entries.size()) continue;
+            if (!Arguments::equals(program, argument, entry.fallback))
+                (entry.pinned ? fits_ = false : out_.has_more = true);
+        }
+        return fits_;
+    }
+
+private:
+    const Signature& signature_;
+    Arguments& out_;
+    std::array<Arguments::Given, max_parameters> bound_{};
+    std::size_t positional_ = 0;
+    bool fits_ = true;
+};
+
+}  // namespace detail
+
+/// Reads the operands of a Call, a Binary or an InPlace as this spelling. Nothing if they are not that.
+template <class OperandAt>
+std::optional<Arguments> bind_arguments(const Program& program, const Spelling& spelling, std::size_t count,
+                                        OperandAt operand) {
+    const Operation& operation = *spelling.operation;
+    Arguments arguments;
+    detail::Binder binder{spelling.signature, arguments};
+    const bool is_call = spelling.form <= Spelling::Form::layer;
+    if (spelling.form == Spelling::Form::method)
+        binder.add({}, {program.operand(program.producer(operand(0)), 0), {}, true});
+    for (std::size_t index = is_call ? 1 : 0; index < count; ++index) {
+        const NodeId node = program.producer(operand(index));
+        if (is<Starred, DoubleStarred>(program, node)) return {};
+        if (is<Keyword>(program, node)) {
+            binder.add(program.source.symbols[program.fields<Keyword>(node).name],
+                       {program.operand(node, 0), {}, true});
+        } else {
+            binder.add({}, {operand(index), {}, true});
+        }
+    }
+    if (!binder.finish(program, operation)) return {};
+    if (spelling.form == Spelling::Form::layer) {
+        detail::Binder constructor{spelling.constructor, arguments};
+        for (const Meaning::Argument& each : program.origins[program.producer(operand(0))].meaning->arguments) {
+            constructor.add(each.keyword, {{}, each.literal, true});
+        }
+        if (!constructor.finish(program, operation)) return {};
+    }
+    for (std::size_t index = 0; index < operation.signature.entries.size(); ++index) {
+        if (!arguments.given[index].is_set)
+            arguments.given[index] = {{}, operation.signature.entries[index].fallback, true};
+    }
+    return arguments;
+}
+
+inline std::optional<Arguments> bind_arguments(const Program& program, const Spelling& spelling, NodeId node) {
+    return bind_arguments(program, spelling, program.operand_count(node),
+                          [&](std::size_t index) { return program.operand(node, index); });
+}
+
+/// The first of the spellings that a node may be.
+inline SpellingId spelling_of(const Program& program, NodeId node) {
+    const Spellings& table = program.names->spellings();
+    if (is<Call>(program, node)) return program.fields<Call>(node).spelling;
+    if (is<Binary>(program, node)) return table.find(Spelling::Form::op, about(program.fields<Binary>(node).op).text);
+    if (is<InPlace>(program, node))
+        return table.find(Spelling::Form::in_place_op, about(program.fields<InPlace>(node).op).text);
+    return {};
+}
+
+}  // namespace graft::py

@@ -1,0 +1,175 @@
+#pragma once
+
+#include <graft/python/adapter/fragment.hpp>
+#include <optional>
+
+namespace graft::py {
+
+/// How a dotted name is written at one place: by a variable that is there already, or by a new import.
+class Route {
+public:
+    /// `evaluated` are the variables that the code at `place` is known to read, so their imports have run.
+    static std::optional<Route> find(const Program& program, std::string_view path, NodeId place,
+                                     std::span<const VariableId> evaluated) {
+        Route route{path};
+        const auto is_evaluated = [&](VariableId id) {
+            return std::find(evaluated.begin(), evaluated.end(), id) != evaluated.end();
+        };
+        const ScopeId scope = program.scope_of[program.block_of(place)];
+        const Spellings& table = program.names->spellings();
+        std::optional<std::size_t> last_plain;
+        std::optional<std::size_t> beside;
+        bool guarded = false;
+        bool plain = false;
+        bool rival = false;
+        for (std::size_t index = 0; index < program.imports.size(); ++index) {
+            const ImportSite& site = program.imports[index];
+            const std::string_view module = program.source.symbols[site.module];
+            const bool has_run = site.unconditional && program.before(site.last, place);
+            if (has_run) last_plain = index;
+            const bool is_ours = first_part(module) == first_part(path);
+            rival |= !is_ours && table.framework_of(module) != nullptr;
+            if (is_ours) (site.unconditional ? plain : guarded) = true;
+            if (!site.variable || !(has_run || is_evaluated(site.variable) || is_evaluated(site.follows))) continue;
+            if (is_ours && !site.unconditional &&
+                encloses(program, program.scope_of[program.block_of(site.last)], scope))
+                beside = index;
+            route.consider(program, site, scope);
+        }
+        if (route.variable_) return route;
+        // In another framework's file, a method of the same name is that framework's.
+        if (rival && !plain && !guarded && table.framework_of(path) != nullptr) return {};
+
+        if (beside || plain || !guarded) {
+            route.after_ = beside ? beside : last_plain;
+        } else {
+            // The package may be missing, so it is imported only where the code runs.
+            route.locally_ = true;
+        }
+        return route;
+    }
+
+    /// Its import must go just before the statement that uses it.
+    [[nodiscard]] bool needs_statement() const { return locally_; }
+
+    /// Adds the import, if one is needed. `statement` is the first node of the statement that uses it.
+    void prepare(Program& program, NodeId statement, AstId statement_syntax) {
+        if (variable_) return;
+        const std::string_view module = path_.substr(0, path_.rfind('.'));
+        ImportSite site{.module = program.source.symbols.intern(module), .unconditional = !locally_};
+        Changes::Insertion anchor{statement_syntax};
+        Place place = program.place_before(statement);
+        if (after_) {
+            const ImportSite& leader = program.imports[*after_];
+            anchor = {leader.statement, true};
+            place = program.place_after(leader.last);
+            site.unconditional = leader.unconditional;
+            site.follows = leader.follows ? leader.follows : leader.variable;
+        } else if (!locally_) {
+            place = top_of_module(program, anchor);
+        }
+        const ScopeId scope = program.scope_of[place.block];
+        const Symbol name = program.source.symbols.intern(program.free_name(customary_name(program, module)));
+        variable_ = site.variable =
+            program.declare(name, scope, scope == Program::module_scope ? Storage::global : Storage::cell);
+        program.variables[variable_].meaning = meaning_ = program.names->module(module);
+        known_ = module.size();
+
+        const Origin origin{.statement = anchor.statement};
+        const NodeId import = program.put(place, Import{{}, site.module}, {}, origin);
+        site.binding = site.last = program.put(place, Store{{}, variable_}, std::array{value_of(import)}, origin);
+        site.statement = anchor.statement;
+        program.changes.insertions[site.last] = anchor;
+        if (!locally_)
+            program.imports.insert(program.imports.begin() + static_cast<std::ptrdiff_t>(after_ ? *after_ + 1 : 0),
+                                   site);
+    }
+
+    NodeId write(Program& program, Place place, Origin origin) const {
+        origin.meaning = meaning_;
+        const bool in_memory = program.variables[variable_].storage != Storage::ssa;
+        NodeId node = in_memory ? program.put(place, Load{{}, variable_}, {}, origin)
+                                : read_back(program, binding_, place, origin);
+        for (const std::string_view part : split(path_.substr(known_), '.')) {
+            origin.meaning = origin.meaning != nullptr ? program.names->member(*origin.meaning, part) : nullptr;
+            node = program.put(place, Attribute{{}, program.source.symbols.intern(part)}, std::array{value_of(node)},
+                               origin);
+        }
+        return node;
+    }
+
+private:
+    explicit Route(std::string_view path) : path_(path) {}
+
+    /// Whether code in `inner` sees the variables of `outer`, and may be given a new one there.
+    static bool encloses(const Program& program, ScopeId outer, ScopeId inner) {
+        while (inner && inner != outer) inner = program.scopes[inner].parent;
+        return inner && (outer == Program::module_scope ||
+                         (program.syntax_of(outer) == Syntax::FunctionDef && !program.scopes[outer].exposed));
+    }
+
+    static bool is_shadowed(const Program& program, VariableId id, ScopeId scope) {
+        for (; scope && scope != program.variables[id].scope; scope = program.scopes[scope].parent) {
+            for (VariableId other = program.variable_named[program.variables[id].name]; other;
+                 other = program.variables[other].homonym) {
+                if (program.variables[other].scope == scope) return true;
+            }
+        }
+        return !scope;
+    }
+
+    /// Takes this import's variable if it names more of the path than the best so far.
+    void consider(const Program& program, const ImportSite& site, ScopeId scope) {
+        const Variable& variable = program.variables[site.variable];
+        const bool ask = variable.storage == Storage::global && variable.meaning == nullptr;
+        const std::string_view module = program.source.symbols[site.module];
+        if (ask && !module.starts_with('.') && first_part(module) != first_part(path_)) return;
+        const Meaning* meaning = ask ? program.names->global(program.name_of(site.variable)) : variable.meaning;
+        if (meaning == nullptr || meaning->is != Meaning::Is::named || !is_under(path_, meaning->path) ||
+            meaning->path.size() <= known_)
+            return;
+        // Importing a package need not load its modules.
+        const std::string_view home = path_.substr(0, path_.rfind('.'));
+        const bool loaded = is_under(meaning->path, home) || is_under(module, home) ||
+                            program.names->spellings().framework_of(path_) != nullptr;
+        if (!loaded || is_shadowed(program, site.variable, scope)) return;
+        variable_ = site.variable;
+        binding_ = site.binding;
+        meaning_ = meaning;
+        known_ = meaning->path.size();
+    }
+
+    static std::string_view customary_name(const Program& program, std::string_view module) {
+        if (const Framework* framework = program.names->spellings().framework_of(module)) {
+            for (const auto& [path, name] : framework->customary_names) {
+                if (path == module) return name;
+            }
+        }
+        return last_part(module);
+    }
+
+    /// Before the first statement that is not the docstring.
+    static Place top_of_module(const Program& program, Changes::Insertion& anchor) {
+        const Ast& ast = program.source.ast;
+        const auto statements = ast.children(ast.root());
+        const AstId first = ast.kind(statements[0]) == Syntax::Expr ? ast.child(statements[0], 0) : AstId{};
+        const bool documented = ast.kind(first) == Syntax::Constant && ast[first].literal() == Literal::string;
+        anchor = {statements[0], documented};
+        NodeId node = program.first(program.body());
+        while (!program.origins[node].statement || (documented && program.origins[node].statement == statements[0]))
+            node = program.next(node);
+        return program.place_before(node);
+    }
+
+    std::string_view path_;
+    /// The variable that the name starts with, and how much of the path it stands for.
+    VariableId variable_;
+    NodeId binding_;
+    const Meaning* meaning_ = nullptr;
+    std::size_t known_ = 0;
+    /// The import that a new one follows.
+    std::optional<std::size_t> after_;
+    bool locally_ = false;
+};
+
+}  // namespace graft::py

@@ -1,0 +1,255 @@
+#pragma once
+
+#include <functional>
+#include <graft/python/adapter/program.hpp>
+
+namespace graft::py {
+
+/// Python's symbol table: the variable that each Name means, and where it is stored.
+class Scopes {
+public:
+    /// `wanted` is asked of each outermost function. One that is not wanted gets no scope.
+    Scopes(Program& program, std::function<bool(AstId)> wanted)
+        : program_(program), ast_(program.source.ast), wanted_(std::move(wanted)) {
+        resolved_.reserve(ast_.size());
+        visible_.reserve(program.source.symbols.size());
+        const Symbols& symbols = program.source.symbols;
+        for (const std::string_view name : {"locals", "eval", "exec", "f_locals", "breakpoint"})
+            exposes_.at(symbols.find(name)) = Exposes::always;
+        for (const std::string_view name : {"vars", "dir"}) exposes_.at(symbols.find(name)) = Exposes::if_called_bare;
+        exposes_.at({}) = Exposes::never;
+        analyse(ast_.root(), {});
+        for (VariableId id{1}; id.index < program.variables.size(); ++id.index) {
+            if (program.scopes[frame_of(id)].exposed) to_memory(id);
+        }
+    }
+
+    [[nodiscard]] VariableId variable(AstId name) const { return VariableId{resolved_[name]}; }
+    [[nodiscard]] ScopeId scope(AstId definition) const { return ScopeId{resolved_[definition]}; }
+
+private:
+    enum class Exposes : std::uint8_t { never, always, if_called_bare };
+    enum class Use : std::uint8_t {
+        plain,
+        /// The graph does not show this read or binding, or not all of it.
+        hidden,
+        /// The target of `:=` in a comprehension, which belongs to the scope around it.
+        outer,
+    };
+    struct Mention {
+        AstId name;
+        Use use;
+    };
+    struct Shadowed {
+        Symbol name;
+        VariableId variable;
+    };
+
+    static bool is_comprehension(Syntax kind) { return kind >= Syntax::ListComp && kind <= Syntax::GeneratorExp; }
+    [[nodiscard]] ScopeId frame_of(VariableId id) const { return program_.scopes[program_.variables[id].scope].frame; }
+    void to_memory(VariableId id) {
+        program_.variables[id].storage = std::max(program_.variables[id].storage, Storage::cell);
+    }
+
+    void analyse(AstId syntax, ScopeId parent) {
+        const Syntax kind = ast_.kind(syntax);
+        const bool is_inline = is_comprehension(kind) && kind != Syntax::GeneratorExp;
+        const ScopeId scope = scope_ = program_.scopes.add({.syntax = syntax, .parent = parent});
+        program_.scopes[scope].frame = is_inline ? program_.scopes[parent].frame : scope;
+        resolved_.at(syntax) = scope.index;
+
+        const std::size_t shadowed = shadowed_.size();
+        const std::size_t nested = nested_.size();
+        mentions_.clear();
+        scan_inside(syntax);
+        if (kind != Syntax::Group) declare_all(kind == Syntax::ClassDef ? Storage::class_attribute : Storage::ssa);
+        for (const Mention mention : mentions_) resolve(mention);
+        // What is nested in a class does not see its variables.
+        if (kind == Syntax::ClassDef) unshadow(shadowed);
+
+        functions_around_ += kind == Syntax::FunctionDef ? 1 : 0;
+        while (nested_.size() > nested) {
+            const AstId inner = nested_.pop_back();
+            if (functions_around_ > 0 || ast_.kind(inner) != Syntax::FunctionDef || wanted_(inner))
+                analyse(inner, scope);
+        }
+        functions_around_ -= kind == Syntax::FunctionDef ? 1 : 0;
+        unshadow(shadowed);
+    }
+
+    void shadow(Symbol name, VariableId variable) {
+        shadowed_.push_back({name, std::exchange(visible_.at(name), variable)});
+    }
+    void unshadow(std::size_t size) {
+        while (shadowed_.size() > size) {
+            const Shadowed old = shadowed_.pop_back();
+            visible_.at(old.name) = old.variable;
+        }
+    }
+
+    VariableId global(Symbol name) {
+        if (!globals_[name]) globals_.at(name) = program_.declare(name, Program::module_scope, Storage::global);
+        return globals_[name];
+    }
+
+    void declare_all(Storage storage) {
+        for (const Mention mention : mentions_) {
+            const AstNode& node = ast_[mention.name];
+            if (!node.has(AstNode::stored | AstNode::deleted) || mention.use == Use::outer) continue;
+            if (std::exchange(declared_in_.at(node.symbol), scope_) != scope_)
+                shadow(node.symbol, program_.declare(node.symbol, scope_, storage));
+        }
+    }
+
+    void resolve(Mention mention) {
+        const AstNode& node = ast_[mention.name];
+        const VariableId id = visible_[node.symbol] ? visible_[node.symbol] : global(node.symbol);
+        resolved_.at(mention.name) = id.index;
+        if (node.has(AstNode::stored | AstNode::deleted)) ++program_.variables[id].bindings;
+        if (mention.use != Use::plain || frame_of(id) != program_.scopes[scope_].frame) to_memory(id);
+        if (exposes_[node.symbol] == Exposes::always && !visible_[node.symbol]) expose();
+    }
+
+    void expose() { program_.scopes[program_.scopes[scope_].frame].exposed = true; }
+
+    /// The parts of a definition that are evaluated in its own scope.
+    void scan_inside(AstId syntax) {
+        const auto parts = ast_.children(syntax);
+        const Syntax kind = ast_.kind(syntax);
+        if (kind == Syntax::FunctionDef || kind == Syntax::Lambda) {
+            for (const AstId parameter : ast_.children(parts[kind == Syntax::Lambda ? 0 : 3]))
+                scan(ast_.child(parameter, 0));
+        }
+        if (kind == Syntax::FunctionDef || kind == Syntax::ClassDef) {
+            for (const AstId generic : ast_.children(parts[2]))
+                mentions_.push_back({ast_.child(generic, 0), Use::hidden});
+        }
+        if (!is_comprehension(kind)) return scan(kind == Syntax::Group ? syntax : parts.back());
+        const AstId first = first_clause(syntax);
+        for (const AstId part : parts) {
+            if (part != first) scan(part);
+        }
+        scan(ast_.child(first, 0));
+        for (const AstId condition : ast_.children(first).subspan(2)) scan(condition);
+    }
+
+    [[nodiscard]] AstId first_clause(AstId comprehension) const {
+        return ast_.child(comprehension, ast_.kind(comprehension) == Syntax::DictComp ? 2 : 1);
+    }
+
+    void scan(AstId root) {
+        if (!root) return;
+        for (AstId id = root, first = ast_.first_in(root); id >= first; --id.index) {
+            const AstNode& node = ast_[id];
+            if (node.kind == Syntax::Name) {
+                mentions_.push_back({id, Use::plain});
+            } else if (node.kind == Syntax::Attribute) {
+                if (exposes_[node.symbol] == Exposes::always && program_.source.name_of(id) == "f_locals") expose();
+            } else if (node.kind == Syntax::Call) {
+                if (node.child_count == 1 && exposes_[ast_[ast_.child(id, 0)].symbol] == Exposes::if_called_bare)
+                    expose();
+            } else if (scan_special(id)) {
+                id = ast_.first_in(id);
+            }
+        }
+    }
+
+    /// Returns whether it has dealt with the whole subtree.
+    bool scan_special(AstId id) {
+        const auto parts = ast_.children(id);
+        switch (ast_.kind(id)) {
+            case Syntax::FunctionDef:
+                scan_parameters(parts[3]);
+                hide(parts[4]);
+                return scan_definition(id);
+            case Syntax::ClassDef: scan(parts[3]); return scan_definition(id);
+            case Syntax::Lambda:
+                scan_parameters(parts[0]);
+                nested_.push_back(id);
+                return true;
+            case Syntax::ListComp:
+            case Syntax::SetComp:
+            case Syntax::DictComp:
+            case Syntax::GeneratorExp:
+                scan(ast_.child(first_clause(id), 1));
+                if (!is_comprehension(program_.syntax_of(scope_))) scan_walrus_targets(id);
+                nested_.push_back(id);
+                return true;
+            case Syntax::NamedExpr:
+                if (!is_comprehension(program_.syntax_of(scope_))) return false;
+                mentions_.push_back({parts[0], Use::outer});
+                scan(parts[1]);
+                return true;
+            case Syntax::AnnAssign:
+                scan(parts[0]);
+                if (program_.syntax_of(scope_) != Syntax::FunctionDef) hide(parts[1]);
+                scan(parts[2]);
+                return true;
+            case Syntax::Handler:
+                // Python unbinds it when the handler ends, however that happens.
+                if (parts[1]) mentions_.push_back({parts[1], Use::hidden});
+                return false;
+            case Syntax::TypeAlias:
+                mentions_.push_back({parts[0], Use::hidden});
+                hide(id);
+                return true;
+            case Syntax::Case: hide(parts[0]); return false;
+            case Syntax::Global:
+            case Syntax::Nonlocal:
+                for (const AstId name : parts) {
+                    declared_in_.at(ast_[name].symbol) = scope_;
+                    if (ast_.kind(id) == Syntax::Global) shadow(ast_[name].symbol, global(ast_[name].symbol));
+                }
+                return false;
+            default: return false;
+        }
+    }
+
+    bool scan_definition(AstId id) {
+        scan(ast_.child(id, 0));
+        scan(ast_.child(id, 1));
+        hide(ast_.child(id, 2));
+        nested_.push_back(id);
+        return true;
+    }
+
+    void scan_parameters(AstId parameters) {
+        for (const AstId parameter : ast_.children(parameters)) {
+            // Only a local can be kept out of SSA, and annotations are many.
+            if (functions_around_ > 0 || program_.syntax_of(scope_) == Syntax::FunctionDef)
+                hide(ast_.child(parameter, 1));
+            scan(ast_.child(parameter, 2));
+        }
+    }
+
+    void scan_walrus_targets(AstId comprehension) {
+        for (AstId id = comprehension, first = ast_.first_in(id); id >= first; --id.index) {
+            if (ast_.kind(id) == Syntax::NamedExpr) mentions_.push_back({ast_.child(id, 0), Use::hidden});
+            if (ast_.kind(id) == Syntax::Lambda) id = ast_.first_in(ast_.child(id, 1));
+        }
+    }
+
+    /// For what stays syntax, such as an annotation: whatever it reads must be in memory.
+    void hide(AstId root) {
+        for (AstId id = root ? ast_.first_in(root) : AstId{1}; id <= root; ++id.index) {
+            if (ast_.kind(id) == Syntax::Name && !ast_[id].has(AstNode::stored)) mentions_.push_back({id, Use::hidden});
+        }
+    }
+
+    Program& program_;
+    const Ast& ast_;
+    std::function<bool(AstId)> wanted_;
+    /// For a Name its variable, and for a definition its scope.
+    SideTable<AstId, std::uint32_t> resolved_;
+    SideTable<Symbol, VariableId> visible_;
+    SideTable<Symbol, VariableId> globals_;
+    SideTable<Symbol, ScopeId> declared_in_;
+    SideTable<Symbol, Exposes> exposes_;
+    Buffer<Shadowed> shadowed_;
+    Buffer<Mention> mentions_;
+    Buffer<AstId> nested_;
+    ScopeId scope_;
+    int functions_around_ = 0;
+};
+
+}  // namespace graft::py

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <graft/python/syntax/characters.hpp>
+#include <graft/python/syntax/source.hpp>
+
+namespace graft::py {
+
+/// Where statements lie in their lines, and how to put one in or take one out.
+class Layout {
+public:
+    struct Patch {
+        Span span;
+        std::string text;
+    };
+
+    explicit Layout(const Source& source) : source_(source), text_(*source.text) {
+        const std::size_t first = text_.find_first_of("\r\n");
+        newline_ =
+            first == std::string_view::npos ? "\n" : text_.substr(first, text_.substr(first, 2) == "\r\n" ? 2 : 1);
+    }
+
+    /// With its decorators.
+    [[nodiscard]] Span span_of(AstId statement) const {
+        const Ast& ast = source_.ast;
+        const bool is_definition =
+            ast.kind(statement) == Syntax::FunctionDef || ast.kind(statement) == Syntax::ClassDef;
+        return {ast[is_definition ? ast.child(statement, 0) : statement].span.begin, ast[statement].span.end};
+    }
+
+    /// A line of its own, indented alike, above the logical line that holds `offset`.
+    [[nodiscard]] Patch line_above(std::uint32_t offset, std::string_view text) const {
+        const std::uint32_t start = line_start(offset);
+        return {{margin(start), margin(start)}, concat(indentation(start), text, newline_)};
+    }
+
+    [[nodiscard]] Patch insert_before(AstId statement, std::string_view text) const {
+        const std::uint32_t begin = span_of(statement).begin;
+        return line_start(begin) == begin ? line_above(begin, text) : Patch{{begin, begin}, concat(text, "; ")};
+    }
+
+    [[nodiscard]] Patch insert_after(AstId statement, std::string_view text) const {
+        const Span span = span_of(statement);
+        if (line_start(span.begin) != span.begin || at(skip_space(span.end)) == ';')
+            return {{span.end, span.end}, concat("; ", text)};
+        const auto end =
+            static_cast<std::uint32_t>(std::min(text_.find_first_of("\r\n", skip_space(span.end)), text_.size()));
+        return {{end, end}, concat(newline_, indentation(span.begin), text)};
+    }
+
+    /// For a simple statement that another follows in its suite. A comment after it stays where it is.
+    [[nodiscard]] Patch remove(AstId statement) const {
+        const Span span = span_of(statement);
+        std::uint32_t end = skip_space(span.end);
+        if (at(end) == ';') end = skip_space(end + 1);
+        if (!is_line_end(at(end)) || line_start(span.begin) != span.begin) return {{span.begin, end}, ""};
+        return {{margin(span.begin), end + (text_.substr(end, 2) == "\r\n" ? 2 : 1)}, ""};
+    }
+
+private:
+    [[nodiscard]] char at(std::uint32_t offset) const { return offset < text_.size() ? text_[offset] : '\0'; }
+
+    [[nodiscard]] std::uint32_t line_start(std::uint32_t offset) const {
+        return std::upper_bound(source_.line_starts.begin(), source_.line_starts.end(), offset)[-1];
+    }
+    /// Where the indentation before `offset` begins.
+    [[nodiscard]] std::uint32_t margin(std::uint32_t offset) const {
+        for (;;) {
+            while (offset > 0 && (text_[offset - 1] == ' ' || text_[offset - 1] == '\t' || text_[offset - 1] == '\f'))
+                --offset;
+            // A backslash alone on the line above is part of the indentation.
+            const std::size_t above = text_.substr(0, offset).find_last_not_of("\r\n");
+            const std::size_t before =
+                above == std::string_view::npos || above == 0 ? above : text_.find_last_not_of(" \t", above - 1);
+            if (above == std::string_view::npos || text_[above] != '\\' || before == std::string_view::npos ||
+                !is_line_end(text_[before]))
+                return offset;
+            offset = static_cast<std::uint32_t>(above);
+        }
+    }
+    [[nodiscard]] std::string_view indentation(std::uint32_t start) const {
+        return Span{margin(start), start}.in(text_);
+    }
+
+    [[nodiscard]] std::uint32_t skip_space(std::uint32_t offset) const {
+        while (at(offset) == ' ' || at(offset) == '\t' || at(offset) == '\f' || at(offset) == '\\') {
+            offset += at(offset) != '\\' ? 1 : (text_.substr(offset + 1, 2) == "\r\n" ? 3 : 2);
+        }
+        return offset;
+    }
+
+    const Source& source_;
+    std::string_view text_;
+    std::string_view newline_;
+};
+
+}  // namespace graft::py

@@ -1,0 +1,188 @@
+#pragma once
+
+#include <deque>
+#include <graft/python/dialect.hpp>
+#include <graft/python/resolver/sort.hpp>
+#include <graft/support/result.hpp>
+#include <unordered_map>
+
+namespace graft::py {
+
+/// One operation and all the ways to write it. The table keeps views of these texts.
+struct Row {
+    /// Separated by `;`, the first of them a dotted name:
+    ///     torch.mul           a function            .mul    a method; `.mul_` works in place
+    ///     *  *=               operators             torch.nn.GELU(approximate='none')()    a layer
+    /// A function or a method may be followed by parameters of its own. A layer has its constructor's, then its call's;
+    /// `()` for the call means the operation's first.
+    std::string_view spellings;
+    /// As in Python, with literal defaults. With another value than its default, a parameter marked `!` makes the call
+    /// something else, as `out` does. A closing `...` allows any further arguments, which no pattern then matches.
+    std::string_view parameters;
+    /// Without `aliases`, the result is fresh.
+    Effects effects = Effects::raises;
+    Sort result = Sort::tensor;
+};
+
+inline constexpr std::size_t max_parameters = 12;
+
+struct Signature {
+    struct Entry {
+        std::string_view name;
+        /// Empty if the argument is required.
+        std::string_view fallback;
+        bool keyword_only = false;
+        bool pinned = false;
+    };
+    std::vector<Entry> entries;
+    bool open = false;
+
+    explicit Signature(std::string_view text = {}) {
+        bool keyword_only = false;
+        for (std::string_view part : split(text, ',')) {
+            keyword_only |= part == "*";
+            open |= part == "...";
+            if (part == "*" || part == "...") continue;
+            const bool pinned = part.starts_with('!');
+            part.remove_prefix(pinned ? 1 : 0);
+            const std::size_t equals = std::min(part.find('='), part.size());
+            entries.push_back(
+                {part.substr(0, equals), part.substr(std::min(equals + 1, part.size())), keyword_only, pinned});
+        }
+    }
+
+    /// The number of entries if there is no such name.
+    [[nodiscard]] std::size_t find(std::string_view name) const {
+        std::size_t index = 0;
+        while (index < entries.size() && entries[index].name != name) ++index;
+        return index;
+    }
+};
+
+struct Operation {
+    /// Its dotted names, the main one first, and its operator.
+    std::vector<std::string_view> names;
+    /// The last parts of its names, and its methods.
+    std::vector<std::string_view> identifiers;
+    Signature signature;
+    Effects effects = Effects::none;
+    Sort result = Sort::unknown;
+    bool has_operator = false;
+
+    [[nodiscard]] bool answers_to(std::string_view name) const {
+        return std::find(names.begin(), names.end(), name) != names.end();
+    }
+};
+
+struct Spelling {
+    enum class Form : std::uint8_t { function, method, layer, op, in_place_op };
+
+    const Operation* operation = nullptr;
+    Form form = Form::function;
+    bool in_place = false;
+    Signature signature;
+    Signature constructor;
+    /// The next that is written the same way: two frameworks can have a method of one name.
+    SpellingId alternative;
+
+    [[nodiscard]] Effects effects() const { return in_place ? Effects::unknown : operation->effects; }
+};
+
+/// A package whose import loads all the modules that its rows name.
+struct Framework {
+    std::string_view package;
+    /// Modules, and the names that they are usually imported under.
+    std::vector<std::pair<std::string_view, std::string_view>> customary_names;
+};
+
+class Spellings {
+public:
+    Spellings() = default;
+    Spellings(const Spellings&) = delete;
+    Spellings& operator=(const Spellings&) = delete;
+    ~Spellings() = default;
+
+    void add(Framework framework) { frameworks_.push_back(std::move(framework)); }
+
+    Result<> add(const Row& row) {
+        Operation& operation =
+            operations_.emplace_back(Operation{{}, {}, Signature{row.parameters}, row.effects, row.result});
+        for (const std::string_view text : split(row.spellings, ';')) GRAFT_TRY(add_spelling(operation, text));
+        if (operation.names.empty()) return fail(concat("the operation '", row.spellings, "' has no dotted name"));
+        return {};
+    }
+
+    [[nodiscard]] const Spelling& operator[](SpellingId id) const { return spellings_[id.index - 1]; }
+    [[nodiscard]] const std::deque<Operation>& operations() const { return operations_; }
+    [[nodiscard]] std::span<const Framework> frameworks() const { return frameworks_; }
+
+    /// `key` is a dotted name, a method's name or an operator.
+    [[nodiscard]] SpellingId find(Spelling::Form form, std::string_view key) const {
+        const auto& index = indexes_[static_cast<std::size_t>(form)];
+        const auto found = index.find(key);
+        return found == index.end() ? SpellingId{} : found->second;
+    }
+
+    [[nodiscard]] const Operation* operation(std::string_view name) const {
+        const SpellingId function = find(Spelling::Form::function, name);
+        const SpellingId id = function ? function : find(Spelling::Form::layer, name);
+        return id ? (*this)[id].operation : nullptr;
+    }
+
+    [[nodiscard]] const Framework* framework_of(std::string_view path) const {
+        for (const Framework& framework : frameworks_) {
+            if (is_under(path, framework.package)) return &framework;
+        }
+        return nullptr;
+    }
+
+private:
+    Result<> add_spelling(Operation& operation, std::string_view text) {
+        using Form = Spelling::Form;
+        std::string_view key = text.substr(0, text.find('('));
+        std::vector<Signature> lists;
+        for (std::string_view rest = text.substr(key.size()); !rest.empty(); rest.remove_prefix(rest.find(')') + 1)) {
+            if (!rest.starts_with('(') || rest.find(')') == std::string_view::npos)
+                return fail(concat("cannot read the spelling '", text, "'"));
+            lists.emplace_back(rest.substr(1, rest.find(')') - 1));
+        }
+        Spelling spelling{
+            &operation, Form::function, false, lists.empty() ? operation.signature : lists.back(), Signature{}, {}};
+        if (key.starts_with('.')) {
+            key.remove_prefix(1);
+            spelling.form = Form::method;
+            spelling.in_place = key.ends_with('_');
+        } else if (key.find('.') == std::string_view::npos) {
+            spelling.in_place = binary_operator(key) == Operator::none;
+            key.remove_suffix(spelling.in_place && key.ends_with('=') ? 1 : 0);
+            if (binary_operator(key) == Operator::none) {
+                return fail(concat("'", text, "' is no dotted name, method or operator"));
+            }
+            spelling.form = spelling.in_place ? Form::in_place_op : Form::op;
+            operation.has_operator = true;
+        } else if (lists.size() == 2) {
+            spelling.form = Form::layer;
+            spelling.constructor = lists.front();
+            if (spelling.signature.entries.empty() && !operation.signature.entries.empty()) {
+                spelling.signature.entries = {operation.signature.entries.front()};
+            }
+        }
+        for (const Signature* signature : {&spelling.signature, &spelling.constructor, &operation.signature}) {
+            if (signature->entries.size() > max_parameters)
+                return fail(concat("'", text, "' has more than ", max_parameters, " parameters"));
+        }
+        if (spelling.form != Form::method) operation.names.push_back(key);
+        operation.identifiers.push_back(last_part(key));
+        spelling.alternative =
+            std::exchange(indexes_[static_cast<std::size_t>(spelling.form)][key], SpellingId{spellings_.size() + 1});
+        spellings_.push_back(std::move(spelling));
+        return {};
+    }
+
+    std::vector<Framework> frameworks_;
+    std::deque<Operation> operations_;
+    std::vector<Spelling> spellings_;
+    std::array<std::unordered_map<std::string_view, SpellingId>, 5> indexes_;
+};
+
+}  // namespace graft::py

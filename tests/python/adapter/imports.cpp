@@ -1,0 +1,27 @@
+#include <fixtures/python.hpp>
+
+namespace {
+std::string fused(std::string source) { return rewritten(std::move(source), graft::torch::pack); }
+}  // namespace
+
+TEST_CASE("a replacement uses the shortest name that is in scope") {
+    CHECK(fused("import torch\nimport torch.nn.functional as G\ny = x * torch.sigmoid(x)\n")
+              .ends_with("y = G.silu(x)\n"));
+    CHECK(fused("def f(x):\n import torch as t\n return x * t.sigmoid(x)\n")
+              .ends_with("return t.nn.functional.silu(x)\n"));
+}
+
+TEST_CASE("a missing import is added once, before its use, under a free name") {
+    CHECK(fused("'doc'\nF = 1\na = x * x.sigmoid()\nb = y * y.sigmoid()\nimport torch\n") ==
+          "'doc'\nimport torch.nn.functional as F_1\nF = 1\na = F_1.silu(x)\nb = F_1.silu(y)\nimport torch\n");
+    CHECK(fused("@d\ndef f(x, torch): return x * x.sigmoid()") ==
+          "import torch.nn.functional as F\n@d\ndef f(x, torch): return F.silu(x)");
+}
+
+TEST_CASE("an import that may fail stays guarded") {
+    CHECK(fused("if ok:\n from torch import sigmoid\ndef f(x):\n return x * sigmoid(x), x * sigmoid(x)\n") ==
+          "if ok:\n from torch import sigmoid\n import torch.nn.functional as F\ndef f(x):\n return F.silu(x), "
+          "F.silu(x)\n");
+    CHECK(fused("if TYPE_CHECKING:\n import torch\ndef f(x):\n return x * x.sigmoid()\n")
+              .ends_with("def f(x):\n import torch.nn.functional as F\n return F.silu(x)\n"));
+}
