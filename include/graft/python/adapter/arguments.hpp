@@ -46,13 +46,21 @@ public:
         }
     }
 
+    /// An operand of a call.
+    void add(const Program& program, ValueId argument) {
+        const NodeId node = program.producer(argument);
+        fits_ &= !is<Starred, DoubleStarred>(program, node);
+        if (!is<Keyword>(program, node)) return add(std::string_view{}, {argument, {}, true});
+        add(program.source.symbols[program.fields<Keyword>(node).name], {program.operand(node, 0), {}, true});
+    }
+
     bool finish(const Program& program, const Operation& operation) {
         for (std::size_t index = 0; fits_ && index < signature_.entries.size(); ++index) {
             const Signature::Entry& entry = signature_.entries[index];
             if (!bound_[index].is_set && entry.fallback.empty()) return false;
             const Arguments::Given argument =
                 bound_[index].is_set ? bound_[index] : Arguments::Given{{}, entry.fallback, true};
-            const std::size_t slot = operation.signature.find(entry.name);
+            const std::size_t slot = operation.signature.find(entry.means);
             if (slot < operation.signature.entries.size()) out_.given[slot] = argument;
             if (!entry.pinned && slot < operation.signature.entries.size()) continue;
             if (!Arguments::equals(program, argument, entry.fallback))
@@ -69,6 +77,17 @@ private:
     bool fits_ = true;
 };
 
+/// The arguments that a layer was made with: in an earlier statement, or on the spot, as in `ops.Sigmoid()(x)`.
+inline void bind_constructor(const Program& program, NodeId layer, Binder& binder) {
+    if (!is<Call>(program, layer)) {
+        for (const Meaning::Argument& each : program.origins[layer].meaning->arguments)
+            binder.add(each.keyword, {{}, each.literal, true});
+        return;
+    }
+    for (std::size_t index = 1; index < program.operand_count(layer); ++index)
+        binder.add(program, program.operand(layer, index));
+}
+
 }  // namespace detail
 
 /// Reads the operands of a Call, a Binary or an InPlace as this spelling. Nothing if they are not that.
@@ -79,24 +98,12 @@ std::optional<Arguments> bind_arguments(const Program& program, const Spelling& 
     Arguments arguments;
     detail::Binder binder{spelling.signature, arguments};
     const bool is_call = spelling.form <= Spelling::Form::layer;
-    if (spelling.form == Spelling::Form::method)
-        binder.add({}, {program.operand(program.producer(operand(0)), 0), {}, true});
-    for (std::size_t index = is_call ? 1 : 0; index < count; ++index) {
-        const NodeId node = program.producer(operand(index));
-        if (is<Starred, DoubleStarred>(program, node)) return {};
-        if (is<Keyword>(program, node)) {
-            binder.add(program.source.symbols[program.fields<Keyword>(node).name],
-                       {program.operand(node, 0), {}, true});
-        } else {
-            binder.add({}, {operand(index), {}, true});
-        }
-    }
+    if (spelling.form == Spelling::Form::method) binder.add(program, program.operand(program.producer(operand(0)), 0));
+    for (std::size_t index = is_call ? 1 : 0; index < count; ++index) binder.add(program, operand(index));
     if (!binder.finish(program, operation)) return {};
     if (spelling.form == Spelling::Form::layer) {
         detail::Binder constructor{spelling.constructor, arguments};
-        for (const Meaning::Argument& each : program.origins[program.producer(operand(0))].meaning->arguments) {
-            constructor.add(each.keyword, {{}, each.literal, true});
-        }
+        detail::bind_constructor(program, program.producer(operand(0)), constructor);
         if (!constructor.finish(program, operation)) return {};
     }
     for (std::size_t index = 0; index < operation.signature.entries.size(); ++index) {

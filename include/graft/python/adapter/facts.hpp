@@ -45,13 +45,25 @@ inline Sort sort_of(const Program& program, ValueId value) {
     return sort_of(program, value, budget);
 }
 
+/// The layer that calling `callee` makes, if making it has no effect: it has no weights to draw.
+inline SpellingId plain_layer(const Program& program, NodeId callee) {
+    const Spellings& table = program.names->spellings();
+    const Meaning* meaning = program.origins[callee].meaning;
+    const bool is_named = meaning != nullptr && meaning->is == Meaning::Is::named;
+    const SpellingId layer = is_named ? table.find(Spelling::Form::layer, meaning->path) : SpellingId{};
+    return layer && !table[layer].constructor.open ? layer : SpellingId{};
+}
+
 /// The fields of a call with these operands: which tabled operation it is, if any, and so what it may do.
 inline Call classify_call(const Program& program, std::span<const ValueId> operands) {
     const Spellings& table = program.names->spellings();
     const NodeId callee = program.producer(operands[0]);
     const Meaning* meaning = program.origins[callee].meaning;
+    if (plain_layer(program, callee)) return {{}, {}, Effects::raises};
     SpellingId first;
-    if (meaning != nullptr && meaning->is != Meaning::Is::unknown) {
+    if (is<Call>(program, callee)) {
+        first = plain_layer(program, program.source_of(callee, 0));
+    } else if (meaning != nullptr && meaning->is != Meaning::Is::unknown) {
         first = table.find(meaning->is == Meaning::Is::instance ? Spelling::Form::layer : Spelling::Form::function,
                            meaning->path);
     } else if (is<Attribute>(program, callee)) {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <graft/python/dialect.hpp>
 #include <graft/python/resolver/sort.hpp>
 #include <graft/support/result.hpp>
 #include <unordered_map>
+#include <utility>
 
 namespace graft::py {
 
@@ -18,11 +20,28 @@ struct Row {
     std::string_view spellings;
     /// As in Python, with literal defaults. With another value than its default, a parameter marked `!` makes the call
     /// something else, as `out` does. A closing `...` allows any further arguments, which no pattern then matches.
+    /// `dim|axis` takes either keyword. In a spelling's own list, `axis:dim` is its name for the operation's `dim`.
     std::string_view parameters;
     /// Without `aliases`, the result is fresh.
     Effects effects = Effects::raises;
     Sort result = Sort::tensor;
 };
+
+/// Effects and parameters that many rows share.
+namespace row {
+inline constexpr Effects fresh = Effects::raises;
+inline constexpr Effects view = Effects::raises | Effects::aliases;
+/// Draws random numbers or updates statistics, but its result is its own.
+inline constexpr Effects stateful = Effects::raises | Effects::reads | Effects::writes;
+inline constexpr std::string_view anything = "input, ...";
+}  // namespace row
+
+/// What every table knows of Python itself: the arithmetic that goes into a constant or a scale.
+inline constexpr auto python_rows = std::to_array<Row>({
+    {"math.sqrt", "x", row::fresh, Sort::number},
+    {"math.pow", "x, y", row::fresh, Sort::number},
+    {"builtins.float", "x", row::fresh, Sort::number},
+});
 
 inline constexpr std::size_t max_parameters = 12;
 
@@ -33,6 +52,9 @@ struct Signature {
         std::string_view fallback;
         bool keyword_only = false;
         bool pinned = false;
+        std::string_view other_name{};
+        /// The parameter of the operation that it stands for.
+        std::string_view means{};
     };
     std::vector<Entry> entries;
     bool open = false;
@@ -45,17 +67,25 @@ struct Signature {
             if (part == "*" || part == "...") continue;
             const bool pinned = part.starts_with('!');
             part.remove_prefix(pinned ? 1 : 0);
-            const std::size_t equals = std::min(part.find('='), part.size());
-            entries.push_back(
-                {part.substr(0, equals), part.substr(std::min(equals + 1, part.size())), keyword_only, pinned});
+            const std::string_view fallback = cut(part, '=');
+            const std::string_view means = cut(part, ':');
+            const std::string_view other_name = cut(part, '|');
+            entries.push_back({part, fallback, keyword_only, pinned, other_name, means.empty() ? part : means});
         }
     }
 
     /// The number of entries if there is no such name.
     [[nodiscard]] std::size_t find(std::string_view name) const {
         std::size_t index = 0;
-        while (index < entries.size() && entries[index].name != name) ++index;
+        while (index < entries.size() && entries[index].name != name && entries[index].other_name != name) ++index;
         return index;
+    }
+
+private:
+    /// Takes what follows `mark` off the end of `text`.
+    static std::string_view cut(std::string_view& text, char mark) {
+        const std::size_t at = text.find(mark);
+        return at == std::string_view::npos ? "" : std::exchange(text, text.substr(0, at)).substr(at + 1);
     }
 };
 
@@ -97,7 +127,9 @@ struct Framework {
 
 class Spellings {
 public:
-    Spellings() = default;
+    Spellings() {
+        for (const Row& row : python_rows) (void)add(row);
+    }
     Spellings(const Spellings&) = delete;
     Spellings& operator=(const Spellings&) = delete;
     ~Spellings() = default;

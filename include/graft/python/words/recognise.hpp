@@ -33,6 +33,15 @@ inline std::optional<Recognised> select_arguments(Module& module, const Operatio
     return found;
 }
 
+/// With its keywords.
+inline void consume_call(Matcher<Module>& matcher, NodeId call) {
+    const Module& module = matcher.tree();
+    matcher.consume(call);
+    for (std::size_t index = 1; index < module.operand_count(call); ++index) {
+        if (is<Keyword>(module, module.source_of(call, index))) matcher.consume(module.source_of(call, index));
+    }
+}
+
 }  // namespace detail
 
 /// If `node` is the operation with this dotted name or operator, in any spelling, makes it part of the match and gives
@@ -53,11 +62,10 @@ inline std::optional<Recognised> recognise(Matcher<Module>& matcher, NodeId node
         const std::optional<Recognised> found =
             detail::select_arguments(module, *spelling.operation, *arguments, keywords);
         if (!found) continue;
-        matcher.consume(node);
+        detail::consume_call(matcher, node);
         if (spelling.form == Spelling::Form::method) matcher.consume(module.source_of(node, 0));
-        for (std::size_t index = 1; index < module.operand_count(node); ++index) {
-            if (is<Keyword>(module, module.source_of(node, index))) matcher.consume(module.source_of(node, index));
-        }
+        if (spelling.form == Spelling::Form::layer && is<Call>(module, module.source_of(node, 0)))
+            detail::consume_call(matcher, module.source_of(node, 0));
         return found;
     }
     return {};
