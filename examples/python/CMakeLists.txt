@@ -1,0 +1,41 @@
+# The Python package. It can be imported from ${PROJECT_BINARY_DIR}/python, and `pip install .` installs it.
+function(has_nanobind result python)
+  execute_process(COMMAND ${python} -m nanobind --version RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(Python_EXECUTABLE NAMES python3 python VALIDATOR has_nanobind)
+if(NOT Python_EXECUTABLE)
+  unset(Python_EXECUTABLE CACHE)
+  message(STATUS "graft: no Python with nanobind, so the Python package is left out")
+  return()
+endif()
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+# bindings/NAME.cpp defines bind_NAME, which fills the module graft._core.NAME.
+file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
+list(TRANSFORM bindings REPLACE ".*/(.*)\\.cpp" "GRAFT_PART(\\1)" OUTPUT_VARIABLE parts)
+list(JOIN parts "\n" parts)
+file(CONFIGURE OUTPUT parts.inc CONTENT "${parts}\n")
+
+set(package ${PROJECT_BINARY_DIR}/python/graft)
+nanobind_add_module(graft-python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN graft module.cpp ${bindings})
+target_include_directories(graft-python PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(graft-python PRIVATE graft::python)
+set_target_properties(graft-python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/graft graft/*.py)
+foreach(source IN LISTS sources)
+  get_filename_component(folder ${package}/${source} DIRECTORY)
+  file(MAKE_DIRECTORY ${folder})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/graft/${source} ${package}/${source} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS graft-python DESTINATION graft COMPONENT wheel)
+  install(PROGRAMS $<TARGET_FILE:graft-opt> DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+endif()

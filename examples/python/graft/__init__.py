@@ -1,0 +1,1 @@
+"""Rewrites live PyTorch and MindSpore networks."""
