@@ -5,7 +5,7 @@ using namespace toy;
 using namespace graft::captures;
 
 namespace {
-constexpr Capture<"k"> k;
+
 constexpr auto fuse = rule<"fma">(op<Add>(op<Mul>(a, b), c)).to(op<Fma>(a, b, c));
 constexpr auto twice = rule<"twice">(op<F>(op<F>(a))).to(op<G>(a));
 constexpr auto one = op<Const>().where([](const Const& constant) { return constant.value == 1; });

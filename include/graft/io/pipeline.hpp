@@ -1,7 +1,7 @@
 #pragma once
 
 #include <concepts>
-#include <graft/rewrite/driver.hpp>
+#include <graft/rewrite/rewrite.hpp>
 #include <memory>
 #include <string>
 
@@ -85,7 +85,10 @@ struct Pipeline {
             if (report && (!report->rewrites.empty() || !report->refusals.empty())) {
                 const Lines lines = document.lines();
                 for (Rewrite& each : report->rewrites) each.position = lines.locate(each.span.begin);
-                for (Refusal& each : report->refusals) each.position = lines.locate(each.span.begin);
+                for (Refusal& each : report->refusals) {
+                    each.position = lines.locate(each.span.begin);
+                    each.obstacle_position = lines.locate(each.obstacle.begin);
+                }
             }
         }
         return report;

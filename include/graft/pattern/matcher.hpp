@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <graft/support/buffer.hpp>
@@ -8,15 +9,8 @@
 
 namespace graft {
 
-/// Why a rule did not fire.
-enum class Reason : std::uint8_t { shape, guard, escape, effect, place, aliasing, declined, spelling };
-
-constexpr std::string_view name_of(Reason reason) {
-    constexpr std::array names{"shape", "guard", "escape", "effect", "place", "aliasing", "declined", "spelling"};
-    return names[static_cast<std::size_t>(reason)];
-}
-
-inline constexpr std::size_t max_captures = 64;
+/// For the named captures of a pattern, and as many again for those that are numbered at run time.
+inline constexpr std::size_t max_captures = 32;
 
 /// The state of one attempt to match. A pattern that has a choice takes a mark, and rewinds to it to try again.
 template <Tree T>
@@ -30,8 +24,27 @@ public:
         std::size_t nodes = 0;
         std::uint64_t bound = 0;
     };
+    /// The point at which a pattern failed, having come furthest.
+    struct Miss {
+        /// How many nodes had matched, copies aside.
+        std::size_t progress = 0;
+        Node node{};
+        std::string_view problem{};
+        std::string_view subject{};
+    };
 
     explicit Matcher(T& tree) : tree_(tree) {}
+
+    /// Matched nodes that may stay if something else uses them. A pattern that adds to this or to `more_roots`
+    /// takes that back if the rest fails.
+    Buffer<Node> kept;
+    /// The roots after the first.
+    Buffer<Node> more_roots;
+    /// What captures of several values stand for.
+    Buffer<Value> listed;
+
+    bool explaining = false;
+    Miss nearest{};
 
     [[nodiscard]] T& tree() const { return tree_; }
     /// The root first. A node that the pattern reaches twice is here twice.
@@ -41,6 +54,12 @@ public:
     void rewind(Mark mark = {}) {
         nodes_.truncate(mark.nodes);
         bound_ = mark.bound;
+    }
+    void reset() {
+        rewind();
+        kept.clear();
+        more_roots.clear();
+        listed.clear();
     }
 
     /// Makes a node part of the match.
@@ -56,9 +75,17 @@ public:
     [[nodiscard]] bool is_bound(std::size_t slot) const { return ((bound_ >> slot) & 1) != 0; }
     [[nodiscard]] Value value(std::size_t slot) const { return values_[slot]; }
     [[nodiscard]] Node node(std::size_t slot) const { return captured_[slot]; }
+    /// The part of `listed`, or of `nodes()`, that a slot stands for.
+    template <class Element>
+    [[nodiscard]] std::span<const Element> list(std::size_t slot, const Buffer<Element>& all) const {
+        return all.from(lists_[slot].begin).first(lists_[slot].end - lists_[slot].begin);
+    }
 
     bool bind(std::size_t slot, Value value) {
-        if (is_bound(slot)) return same_value(tree_, values_[slot], value);
+        if (is_bound(slot)) {
+            return same_value(tree_, values_[slot], value) ||
+                   miss(tree_.producer(value), "the pattern needs the same value here as elsewhere");
+        }
         values_[slot] = value;
         bound_ |= std::uint64_t{1} << slot;
         return true;
@@ -69,13 +96,37 @@ public:
         captured_[slot] = node;
         return bind(slot, value);
     }
+    /// Binds a slot to what `all` has from `first` on.
+    template <class Element>
+    bool bind_list(std::size_t slot, const Buffer<Element>& all, std::size_t first) {
+        const std::span<const Element> given = all.from(first);
+        if (is_bound(slot))
+            return std::equal(given.begin(), given.end(), list(slot, all).begin(), list(slot, all).end());
+        values_[slot] = {};
+        lists_[slot] = {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(all.size())};
+        bound_ |= std::uint64_t{1} << slot;
+        return true;
+    }
+
+    /// Says why the pattern fails here, if anyone asked. Always false.
+    bool miss(Node node, std::string_view problem, std::string_view subject = {}) {
+        if (explaining) [[unlikely]]
+            note_miss({0, node, problem, subject});
+        return false;
+    }
 
 private:
+    [[gnu::cold, gnu::noinline]] void note_miss(Miss found) {
+        for (const Node node : nodes_) found.progress += is_copy(tree_, node) ? 0 : 1;
+        if (found.progress > nearest.progress || nearest.problem.empty()) nearest = found;
+    }
+
     T& tree_;
     Buffer<Node> nodes_;
     std::uint64_t bound_ = 0;
-    std::array<Value, max_captures> values_{};
-    std::array<Node, max_captures> captured_{};
+    std::array<Value, 2 * max_captures> values_{};
+    std::array<Node, 2 * max_captures> captured_{};
+    std::array<Span, max_captures> lists_{};
 };
 
 }  // namespace graft

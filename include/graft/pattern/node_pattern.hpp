@@ -8,17 +8,37 @@ template <FixedString Name, class P>
 struct Named;
 template <class P, class Predicate>
 struct Where;
+template <std::size_t Index, class P>
+struct ResultOf;
+
+/// Says what a pattern expected of `node`; `entered` if the node itself was right. Always false.
+template <class P, class M>
+[[gnu::cold, gnu::noinline]] bool explain_miss(const P& pattern, M& matcher, typename M::Node node, bool entered) {
+    Words words;
+    pattern.needs(words);
+    const std::string_view wanted = words.empty() ? "an operation" : words[0];
+    return matcher.miss(node, entered ? "an argument is not as the pattern has it for" : "the pattern needs", wanted);
+}
 
 /// The base of a pattern that matches a node. `Self` has `match_node`, and `Kind`: the type of the node's fields.
 template <class Self>
 struct NodePattern {
     template <class Names, class M, class Next>
     bool match(M& matcher, typename M::Value value, const Next& next) const {
+        return match_result<Names>(matcher, value, 0, next);
+    }
+
+    template <class Names, class M, class Next>
+    bool match_result(M& matcher, typename M::Value value, std::size_t index, const Next& next) const {
         const auto& tree = matcher.tree();
         const auto node = matcher.reach(value);
-        if (!node || (M::Model::Dialect::has_many_results && tree.result(node, 0) != original(tree, value)))
-            return false;
-        return self().template match_node<Names>(matcher, node, next);
+        const bool one_of_many = index > 0 || M::Model::Dialect::has_many_results;
+        const bool fits =
+            node &&
+            (!one_of_many || (index < tree.result_count(node) && tree.result(node, index) == original(tree, value)));
+        const std::size_t before = matcher.nodes().size();
+        if (fits && self().template match_node<Names>(matcher, node, next)) return true;
+        return matcher.explaining && explain_miss(self(), matcher, node, matcher.nodes().size() > before);
     }
 
     /// Captures the node.
@@ -31,6 +51,12 @@ struct NodePattern {
     template <class Predicate>
     [[nodiscard]] constexpr Where<Self, Predicate> where(Predicate predicate) const {
         return {{{}, self()}, predicate};
+    }
+
+    /// Stands for another of the node's results than the first.
+    template <std::size_t Index>
+    [[nodiscard]] constexpr ResultOf<Index, Self> result() const {
+        return {{{}, self()}};
     }
 
 private:
@@ -71,9 +97,58 @@ struct Where : Refinement<Where<P, Predicate>, P> {
 
     template <class Names, class M, class Next>
     bool match_node(M& matcher, typename M::Node node, const Next& next) const {
-        return this->inner.template match_node<Names>(
-            matcher, node, [&] { return predicate(matcher.tree().template fields<typename P::Kind>(node)) && next(); });
+        return this->inner.template match_node<Names>(matcher, node, [&] {
+            if (predicate(matcher.tree().template fields<typename P::Kind>(node))) return next();
+            return matcher.miss(node, "the pattern needs other fields in this", kind_info<typename P::Kind>.name);
+        });
     }
 };
+
+template <std::size_t Index, class P>
+struct ResultOf : Refinement<ResultOf<Index, P>, P> {
+    static_assert(Index < kind_info<typename P::Kind>.results, "graft: this kind has no such result");
+
+    template <class Names, class M, class Next>
+    bool match(M& matcher, typename M::Value value, const Next& next) const {
+        return this->inner.template match_result<Names>(matcher, value, Index, next);
+    }
+
+    template <class M, class E>
+    typename E::Operand build(const M& match, E& edit) const {
+        return this->inner.build(match, edit)[Index];
+    }
+};
+
+template <class P>
+struct Keep : Refinement<Keep<P>, P> {
+    static constexpr bool backtracks = true;
+
+    template <class Names, class M, class Next>
+    bool match(M& matcher, typename M::Value value, const Next& next) const {
+        const std::size_t first = matcher.nodes().size();
+        return this->inner.template match<Names>(matcher, value, [&] { return go_on(matcher, first, next); });
+    }
+    template <class Names, class M, class Next>
+    bool match_node(M& matcher, typename M::Node node, const Next& next) const {
+        const std::size_t first = matcher.nodes().size();
+        return this->inner.template match_node<Names>(matcher, node, [&] { return go_on(matcher, first, next); });
+    }
+
+private:
+    template <class M, class Next>
+    static bool go_on(M& matcher, std::size_t first, const Next& next) {
+        const std::size_t before = matcher.kept.size();
+        matcher.kept.append(matcher.nodes().from(first));
+        if (next()) return true;
+        matcher.kept.truncate(before);
+        return false;
+    }
+};
+
+/// Lets these nodes stay if something outside the match, or the replacement, uses them.
+template <Pattern P>
+constexpr Keep<P> keep(P pattern) {
+    return {{{}, pattern}};
+}
 
 }  // namespace graft

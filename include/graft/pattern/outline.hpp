@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <graft/tree/dialect.hpp>
+#include <utility>
 
 namespace graft {
 
@@ -26,19 +27,26 @@ public:
 
     constexpr void add(const Outline& row) {
         for (const Outline& known : *this) {
-            if (known == row || known == outline_of(row[0])) return;
+            if (known == row || known == outline_of(row[0]) || known[0] == any_kind) return;
         }
-        if (size_ < rows_.size()) {
-            rows_[size_++] = row;
-        } else {
-            *this = {any_kind};
+        if (size_ == rows_.size()) {
+            // Too many: keep only the roots, or if they are too many as well, nothing.
+            const Outlines all = std::exchange(*this, {});
+            for (const Outline& known : all) add(outline_of(known[0]));
+            if (size_ == rows_.size()) *this = {any_kind};
+            return add(outline_of(row[0]));
         }
+        rows_[size_++] = row;
+    }
+
+    constexpr void add(const Outlines& others) {
+        for (const Outline& row : others) add(row);
     }
 
     constexpr void add(KindId root, const Outlines& firsts, const Outlines& seconds) {
         if (firsts.size_ * seconds.size_ * 2 > rows_.size()) return add(outline_of(root));
         for (const Outline& a : firsts) {
-            for (const Outline& b : seconds) add({root, a[0], b[0], a[1], a[2], b[1], b[2]});
+            for (const Outline& b : seconds) add(Outline{root, a[0], b[0], a[1], a[2], b[1], b[2]});
         }
     }
 

@@ -27,6 +27,23 @@ concept Pattern = requires {
 
 using Words = std::vector<std::string_view>;
 
+/// Keeps only the words that `pattern` needs too.
+template <class P>
+void keep_common(Words& words, const P& pattern) {
+    Words others;
+    pattern.needs(others);
+    std::erase_if(words,
+                  [&](std::string_view word) { return std::find(others.begin(), others.end(), word) == others.end(); });
+}
+
+template <class M>
+struct OperandsOf {
+    const M& matcher;
+    typename M::Node node;
+
+    typename M::Value operator()(std::size_t index) const { return matcher.tree().operand(node, index); }
+};
+
 /// The continuation of a pattern that has no choice to make. Sharing it shares the pattern's code between rules.
 struct Matched {
     constexpr bool operator()() const { return true; }
@@ -51,14 +68,21 @@ bool match_each(const boost::hana::basic_tuple<Patterns...>& patterns, M& matche
     }
 }
 
+template <class Values>
+struct Swapped {
+    const Values& value_at;
+    std::size_t swap;
+
+    auto operator()(std::size_t index) const { return value_at(index < 2 ? index ^ swap : index); }
+};
+
 /// The same, and if `commutes` also with the first two values swapped.
 template <class Names, class Patterns, class M, class Values, class Next>
 bool match_commuting(const Patterns& patterns, M& matcher, const Values& value_at, bool commutes, const Next& next) {
     const auto mark = matcher.mark();
     for (std::size_t swap = 0; swap <= static_cast<std::size_t>(commutes); ++swap) {
-        const auto swapped = [&](std::size_t index) { return value_at(index < 2 ? index ^ swap : index); };
-        if (match_each<Names>(patterns, matcher, swapped, next)) return true;
         matcher.rewind(mark);
+        if (match_each<Names>(patterns, matcher, Swapped<Values>{value_at, swap}, next)) return true;
     }
     return false;
 }

@@ -1,25 +1,29 @@
 #pragma once
 
-#include <graft/rewrite/legality.hpp>
+#include <graft/rewrite/aliasing.hpp>
+#include <graft/rewrite/escape.hpp>
+#include <graft/rewrite/placement.hpp>
 #include <string>
 
 namespace graft {
 
-/// One rule tried at one node: the match, the staged replacement, and the first obstacle that they met.
+/// One rule tried at one node: the match, the staged replacement, and the checks that they must pass.
 template <Tree T>
 class Attempt {
 public:
     using Node = typename T::Node;
+    using Value = typename T::Value;
 
     explicit Attempt(T& tree) : matcher(tree), edit(tree) {}
 
     Matcher<T> matcher;
     Edit<T> edit;
 
+    /// The first that a way to match met.
     [[nodiscard]] const Obstacle<Node>& obstacle() const { return obstacle_; }
 
     void reset() {
-        matcher.rewind();
+        matcher.reset();
         obstacle_.reason = Reason::shape;
     }
 
@@ -33,18 +37,56 @@ public:
     }
 
     /// Call once the pattern has matched. If true, stage the replacement and call `finish`.
-    [[gnu::noinline]] bool begin(bool takes_effects) {
-        edit.clear_staged();
-        return passes(Legality<T>{edit}.check_match(matcher.nodes(), takes_effects));
+    [[gnu::noinline]] bool begin() {
+        edit.clear();
+        edit.roots.push_back(edit.position = matcher.nodes()[0]);
+        edit.roots.append(matcher.more_roots);
+        for (const Node node : matcher.nodes()) {
+            edit.removed.add(node);
+            edit.removes_blocks |= static_cast<bool>(first_block(edit.tree(), node));
+        }
+        return passes(EscapeCheck<T>{matcher, edit}.match());
     }
 
-    [[gnu::noinline]] bool finish(typename Edit<T>::Operand result) {
+    [[gnu::noinline]] bool finish(Draft<Value> result, bool takes_effects) {
         edit.result = result;
-        return passes(Legality<T>{edit}.check_replacement());
+        if (!edit.declined().empty()) return refuse({Reason::declined, edit.root(), edit.declined()});
+        EscapeCheck<T> escape{matcher, edit};
+        for (const Draft<Value> operand : edit.operands()) {
+            if (!passes(escape.operand(operand))) return false;
+        }
+        if (edit.any_substitution(
+                [&](Node, Value, Draft<Value> substitute) { return !passes(escape.operand(substitute)); }))
+            return false;
+        if (edit.roots.size() > 1) [[unlikely]] {
+            if (HasOwnCommit<T>)
+                return refuse({Reason::spelling, edit.root(), "this tree cannot replace several roots at once"});
+            if (!passes(Placement<T>{edit}.choose())) return false;
+        }
+        if constexpr (MayWrite<T>) {
+            if (!keeps_effects(takes_effects)) return false;
+        }
+        if constexpr (requires { edit.tree().veto(edit); }) {
+            if (const std::string_view why = edit.tree().veto(edit); !why.empty())
+                return refuse({Reason::spelling, edit.root(), why});
+        }
+        return true;
     }
 
 private:
     bool passes(const Obstacle<Node>& found) { return !found || refuse(found); }
+
+    bool keeps_effects(bool takes_effects) {
+        const bool one_root = edit.roots.size() == 1;
+        const Node target = one_root ? edit.root() : edit.position;
+        for (const Node node : matcher.nodes()) {
+            const bool forwards = one_root || node == target || edit.tree().before(node, target);
+            if (!passes(check_move(edit, node, target, forwards, takes_effects))) return false;
+        }
+        return ImmutableValues<T> || !edit.any_substitution([&](Node root, Value old, Draft<Value> substitute) {
+            return !passes(AliasCheck<T>{edit}.result(root, old, substitute));
+        });
+    }
 
     Obstacle<Node> obstacle_;
     std::string declined_;

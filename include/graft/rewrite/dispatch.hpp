@@ -102,10 +102,11 @@ public:
     }
 
     /// Calls `try_rule(index)` for each rule that could match at `node`, until it returns true.
+    /// With `near_misses`, for each that starts with its kind.
     template <class Try>
-    bool any_rule(const T& tree, Node node, Try try_rule) const {
+    bool any_rule(const T& tree, Node node, bool near_misses, Try try_rule) const {
         const auto [begin, end] = table_.rows_of_kind[tree.kind(node)];
-        const bool worth_probing = end - begin > 4;
+        const bool worth_probing = end - begin > 4 && !near_misses;
         const auto found = worth_probing ? probe(tree, node) : std::array<KindId, Table::places>{};
         std::size_t tried = SIZE_MAX;
         for (std::size_t first = begin; first < end; first = (first | 63) + 1) {

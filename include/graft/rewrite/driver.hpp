@@ -4,10 +4,10 @@
 // nodes too, is nearly always enough: a rewrite changes the shape only of what comes after it. It can still lift an
 // obstacle that an earlier node met. Then the worklist follows that up, and another sweep confirms the fixpoint.
 
-#include <graft/rewrite/report.hpp>
-#include <graft/rewrite/rule_set.hpp>
+#include <graft/rewrite/commit.hpp>
+#include <graft/rewrite/explain.hpp>
 #include <graft/rewrite/worklist.hpp>
-#include <graft/support/result.hpp>
+#include <graft/tree/verify.hpp>
 
 namespace graft {
 
@@ -21,20 +21,26 @@ public:
           rules_(rules),
           options_(options),
           attempt_(tree),
-          limit_(options.rewrites_per_node * (tree.size() + 256)) {
+          committer_(attempt_.edit),
+          limit_(std::min(options.stop_after, options.rewrites_per_node * (tree.size() + 256))) {
+        attempt_.matcher.explaining = options.explain;
         tallies_.grow_to(rules.infos().size());
-        for (const RuleInfo& rule : rules.infos()) reach_ = std::max(reach_, rule.size);
+        for (const RuleInfo& rule : rules.infos()) {
+            reach_ = std::max(reach_, rule.size);
+            many_roots_ |= rule.many_roots;
+        }
     }
 
     Result<Report> run() && {
         do {
             sweep();
             following_up_ = true;
-            while (!worklist_.empty() && !is_endless()) {
+            while (!worklist_.empty() && !options_.single_pass && !must_stop()) {
                 if (Node node = worklist_.pop(); stage(node)) commit();
             }
-            if (is_endless()) return endless();
-        } while (unsettled_);
+        } while (unsettled_ && !options_.single_pass && !must_stop());
+        if (broken_) return fail(*broken_);
+        if (must_stop() && report_.total < options_.stop_after) return endless();
         for (std::size_t rule = 0; rule < tallies_.size(); ++rule) {
             if (tallies_[rule].count > 0)
                 report_.counts.push_back({std::string{rules_.infos()[rule].name}, tallies_[rule].count});
@@ -51,44 +57,50 @@ private:
 
     void sweep() {
         following_up_ = unsettled_ = escaped_ = false;
-        // Across a back edge or between top-level blocks, a rewrite does change what comes before it.
-        fragile_ = T::Dialect::has_merges || static_cast<bool>(next_block(tree_, tree_.body()));
+        // Across a back edge, between top-level blocks and for a sibling, a rewrite does change what comes before it.
+        fragile_ = T::Dialect::has_merges || many_roots_ || static_cast<bool>(next_block(tree_, tree_.body()));
         report_.refusals.clear();
-        for (Node node = first_from(tree_, tree_.body()); node;) {
+        for (Node node = must_stop() ? Node{} : first_from(tree_, tree_.body()); node;) {
             if (!rules_.has_rules(tree_.kind(node)) || !stage(node)) {
-                node = successor(tree_, node);
+                node =
+                    T::Dialect::has_blocks && info_of(tree_, node).sealed ? skip(tree_, node) : successor(tree_, node);
                 continue;
             }
-            const Node after = skip(tree_, node);
+            const bool one_root = attempt_.edit.roots.size() == 1;
+            Node after = skip(tree_, node);
+            while (!one_root && is_displaced(after)) after = skip(tree_, after);
             const Node created = commit();
-            if (is_endless()) return;
-            node = created ? created : after;
+            if (must_stop()) return;
+            node = created && one_root && !options_.single_pass ? created : after;
         }
     }
 
+    [[nodiscard]] bool is_displaced(Node node) const {
+        const auto& hoisted = attempt_.edit.hoisted;
+        return attempt_.edit.removes(node) || std::find(hoisted.begin(), hoisted.end(), node) != hoisted.end();
+    }
+
     bool stage(Node node) {
-        const std::size_t refusals = options_.record ? report_.refusals.size() : 0;
-        return rules_.any_rule(tree_, node, [&](std::size_t rule) {
+        const std::size_t refusals = options_.records() ? report_.refusals.size() : 0;
+        return rules_.any_rule(tree_, node, options_.explain, [&](std::size_t rule) {
             attempt_.reset();
             if (!rules_.stage(rule, attempt_, node)) {
-                if (attempt_.obstacle()) note_refusal(rule, node);
+                if (attempt_.obstacle()) (attempt_.obstacle().reason == Reason::escape ? escaped_ : fragile_) = true;
+                if (options_.records()) record_refusal(rules_.infos()[rule], node);
                 return false;
             }
-            if (options_.record) report_.refusals.resize(refusals);
+            if (options_.records()) report_.refusals.resize(refusals);
+            attempt_.matcher.nearest.problem = {};
             staged_rule_ = rule;
             return true;
         });
     }
 
-    void note_refusal(std::size_t rule, Node node) {
-        const auto& obstacle = attempt_.obstacle();
-        (obstacle.reason == Reason::escape ? escaped_ : fragile_) = true;
-        if (!options_.record) return;
-        report_.refusals.push_back({.rule = std::string{rules_.infos()[rule].name},
-                                    .reason = obstacle.reason,
-                                    .message = std::string{obstacle.message},
-                                    .span = span_of(tree_, node),
-                                    .obstacle = span_of(tree_, obstacle.node)});
+    [[gnu::noinline]] void record_refusal(const RuleInfo& rule, Node node) {
+        auto& nearest = attempt_.matcher.nearest;
+        const bool came_close = !nearest.problem.empty() && nearest.progress >= std::max<std::size_t>(2, rule.size / 3);
+        if (attempt_.obstacle() || came_close) report_.refusals.push_back(refusal_of(attempt_, rule.name, node));
+        nearest = {};
     }
 
     Node commit() {
@@ -96,7 +108,7 @@ private:
         const RuleInfo& rule = rules_.infos()[staged_rule_];
         edit.rule = rule.name;
         tallies_[staged_rule_] = {tallies_[staged_rule_].count + 1, ++report_.total};
-        if (options_.record) report_.rewrites.push_back({std::string{rule.name}, span_of(tree_, edit.root())});
+        if (options_.records()) report_.rewrites.push_back({std::string{rule.name}, span_of(tree_, edit.root())});
 
         unsettled_ |= fragile_;
         const bool may_drop_use = !rule.keeps_inputs || (edit.staged().empty() && !has_users(tree_, edit.root()));
@@ -105,15 +117,11 @@ private:
             for (const Node node : edit.removed) first_block(tree_, node) ? worklist_.clear() : worklist_.forget(node);
         }
 
-        Node created{};
-        if constexpr (requires { tree_.commit(edit); }) {
-            created = tree_.commit(edit);
-        } else {
-            created = edit.commit();
-        }
-        for (std::size_t left = following_up_ ? edit.staged().size() : 0, index = 0; index < left && created; ++index) {
-            worklist_.push(std::exchange(created, tree_.next(created)));
-        }
+        const Node created = committer_.commit();
+        if (options_.verify_each) verify_after(rule);
+        Node fresh = following_up_ ? created : Node{};
+        for (std::size_t count = 0; fresh && count < edit.staged().size(); ++count, fresh = tree_.next(fresh))
+            worklist_.push(fresh);
         return created;
     }
 
@@ -134,7 +142,14 @@ private:
         }
     }
 
-    [[nodiscard]] bool is_endless() const { return report_.total > limit_; }
+    [[gnu::noinline]] void verify_after(const RuleInfo& rule) {
+        if (const Result<> valid = verify(tree_); !valid) {
+            broken_ = Error{concat("after rule '", rule.name, "': ", valid.error().message), valid.error().span};
+            limit_ = 0;
+        }
+    }
+
+    [[nodiscard]] bool must_stop() const { return report_.total >= limit_; }
 
     [[nodiscard]] tl::unexpected<Error> endless() const {
         std::string names;
@@ -149,12 +164,15 @@ private:
     const Dispatch<T>& rules_;
     Options options_;
     Attempt<T> attempt_;
+    Committer<T> committer_;
+    std::optional<Error> broken_;
     Worklist<T> worklist_;
     Report report_;
     Buffer<Tally> tallies_;
     std::size_t limit_;
     std::size_t reach_ = 0;
     std::size_t staged_rule_ = 0;
+    bool many_roots_ = false;
     bool following_up_ = false;
     /// This sweep met an escape, which only the loss of a use can lift.
     bool escaped_ = false;
@@ -162,12 +180,5 @@ private:
     bool fragile_ = false;
     bool unsettled_ = false;
 };
-
-/// Applies a RuleSet or a Rulebook until no rule fires. After an error the tree is still valid.
-template <Tree T, class Rules>
-Result<Report> rewrite(T& tree, const Rules& rules, const Options& options = {}) {
-    return rules.template dispatch<T>(
-        [&](const Dispatch<T>& dispatch) { return Driver<T>{tree, dispatch, options}.run(); });
-}
 
 }  // namespace graft

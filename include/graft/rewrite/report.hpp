@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <graft/pattern/matcher.hpp>
+#include <graft/rewrite/reason.hpp>
+#include <graft/support/span.hpp>
 #include <limits>
 #include <string>
 #include <vector>
@@ -11,8 +13,18 @@ namespace graft {
 struct Options {
     /// Fill in Report::rewrites and Report::refusals.
     bool record = false;
+    /// Record, and add to the refusals each place where a good part of a pattern matched.
+    bool explain = false;
+    /// Visit each node once, in program order, and no new ones.
+    bool single_pass = false;
+    /// Verify the tree after each rewrite, and fail with the name of the rule that broke it.
+    bool verify_each = false;
+    /// Stop, with no error, after this many rewrites: for bisecting.
+    std::size_t stop_after = std::numeric_limits<std::size_t>::max();
     /// Rules are taken to feed each other for ever once they made this many rewrites for each node of the input.
     std::size_t rewrites_per_node = 64;
+
+    [[nodiscard]] bool records() const { return record || explain; }
 };
 
 struct Rewrite {
@@ -30,6 +42,7 @@ struct Refusal {
     Position position{};
     /// The node in the way.
     Span obstacle{};
+    Position obstacle_position{};
 };
 
 struct Report {
@@ -49,6 +62,25 @@ struct Report {
             if (each.rule == rule) return each.rewrites;
         }
         return 0;
+    }
+
+    void add(std::string_view rule, Span span, const Options& options) {
+        add_count(rule, 1);
+        if (options.records()) rewrites.push_back({std::string{rule}, span});
+    }
+
+    void add_count(std::string_view rule, std::size_t more) {
+        const auto known =
+            std::find_if(counts.begin(), counts.end(), [&](const Count& each) { return each.rule == rule; });
+        (known != counts.end() ? *known : counts.emplace_back(Count{std::string{rule}})).rewrites += more;
+        total += more;
+    }
+
+    void absorb(Report later) {
+        if (total == 0 && refusals.empty()) return (void)(*this = std::move(later));
+        for (const Count& each : later.counts) add_count(each.rule, each.rewrites);
+        rewrites.insert(rewrites.end(), later.rewrites.begin(), later.rewrites.end());
+        refusals.insert(refusals.end(), later.refusals.begin(), later.refusals.end());
     }
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <graft/pattern/capture.hpp>
+#include <graft/pattern/match.hpp>
 #include <graft/rewrite/attempt.hpp>
 
 namespace graft {
@@ -15,6 +15,7 @@ struct RuleInfo {
     /// Whether every value that the match uses is used by the replacement too.
     bool keeps_inputs = false;
     Outlines outlines{};
+    bool many_roots = false;
 };
 
 struct Always {
@@ -22,11 +23,27 @@ struct Always {
 };
 struct Unfinished {};
 
+/// Each way to match is checked in turn, until one can be rewritten.
+template <class Names, class P, class Guard, class To, Tree T>
+bool stage_rule(const P& pattern, const Guard& guard, const To& replacement, bool takes_effects, Attempt<T>& attempt,
+                typename T::Node root) {
+    return pattern.template match_node<Names>(attempt.matcher, root, [&] {
+        const Match<T, Names> match{attempt.matcher};
+        if (!guard(match)) return attempt.refuse({Reason::guard, root, "the rule's condition does not hold"});
+        if (!attempt.begin()) return false;
+        if constexpr (Pattern<To>) {
+            return attempt.finish(replacement.build(match, attempt.edit), takes_effects);
+        } else {
+            return attempt.finish(replacement(match, attempt.edit), takes_effects);
+        }
+    });
+}
+
 template <FixedString Name, Pattern P, class Guard = Always, class To = Unfinished, int Priority = 0>
 struct Rule {
     static constexpr std::string_view name = Name.view();
     using Names = typename P::Bound;
-    static_assert(Names::size <= max_captures, "graft: the pattern has too many captures");
+    static_assert(Names::distinct() <= max_captures, "graft: the pattern has too many captures");
 
     struct Settings {
         bool takes_effects = false;
@@ -54,6 +71,9 @@ struct Rule {
         if constexpr (Pattern<Replacement>) {
             static_assert(Replacement::Bound::template within<Names>,
                           "graft: the replacement uses a capture that the pattern does not bind");
+            static_assert(
+                !Replacement::Bound::template within<Names> || Replacement::Bound::template surely_within<Names>,
+                "graft: the replacement uses a capture that is not bound on every side of an alternative");
         }
         return with<Priority>(guard, given);
     }
@@ -80,32 +100,26 @@ struct Rule {
     template <class D>
     static constexpr RuleInfo info() {
         static_assert(!std::is_same_v<To, Unfinished>, "graft: the rule has no replacement; end it with .to(...)");
-        RuleInfo known{name, Priority, P::size, false, P::template outlines<D>};
-        if constexpr (Pattern<To>) known.keeps_inputs = Names::template within<typename To::Bound>;
-        return known;
-    }
-
-    /// Stages a checked rewrite at `root`, if there is one.
-    template <Tree T>
-    bool stage(Attempt<T>& attempt, typename T::Node root) const {
-        return pattern.template match_node<Names>(attempt.matcher, root, [&] {
-            const Match<T, Names> match{attempt.matcher};
-            if (!guard(match)) return attempt.refuse({Reason::guard, root, "the rule's condition does not hold"});
-            if (!attempt.begin(settings.takes_effects)) return false;
-            if constexpr (Pattern<To>) {
-                return attempt.finish(replacement.build(match, attempt.edit));
-            } else {
-                return attempt.finish(replacement(match, attempt.edit));
-            }
-        });
-    }
-
-private:
-    template <int Level, class NewGuard, class NewTo>
-    [[nodiscard]] constexpr Rule<Name, P, NewGuard, NewTo, Level> with(NewGuard new_guard, NewTo new_to) const {
-        return {pattern, new_guard, new_to, {settings.takes_effects, settings.assumptions}};
+        RuleInfo known{name, Priority, P::size, false, P::template outlines<D>, requires {P::root_count;
     }
 };
+if constexpr (Pattern<To>) known.keeps_inputs = Names::template within<typename To::Bound>;
+return known;
+}  // namespace graft
+
+/// Stages a checked rewrite at `root`, if there is one.
+template <Tree T>
+bool stage(Attempt<T>& attempt, typename T::Node root) const {
+    return stage_rule<Names>(pattern, guard, replacement, settings.takes_effects, attempt, root);
+}
+
+private:
+template <int Level, class NewGuard, class NewTo>
+[[nodiscard]] constexpr Rule<Name, P, NewGuard, NewTo, Level> with(NewGuard new_guard, NewTo new_to) const {
+    return {pattern, new_guard, new_to, {settings.takes_effects, settings.assumptions}};
+}
+}
+;
 
 template <FixedString Name, Pattern P>
 constexpr Rule<Name, P> rule(P pattern) {

@@ -42,6 +42,13 @@ public:
         return {static_cast<std::uint32_t>(after - starts_.begin()), static_cast<std::uint32_t>(characters + 1)};
     }
 
+    /// The text of a line, without its end; empty if there is no such line.
+    [[nodiscard]] std::string_view line(std::uint32_t number) const {
+        if (number == 0 || number > starts_.size()) return {};
+        const std::string_view rest = text_.substr(starts_[number - 1]);
+        return rest.substr(0, rest.find_first_of("\r\n"));
+    }
+
 private:
     std::string_view text_;
     std::vector<std::uint32_t> starts_;

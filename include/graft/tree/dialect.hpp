@@ -17,15 +17,17 @@ namespace graft {
 using KindId = std::uint16_t;
 
 /// The closed set of kinds that a tree may hold.
-template <NodeKind... Kinds>
+template <NodeKind... Each>
 struct Dialect {
-    static constexpr auto kinds = boost::hana::make_basic_tuple(boost::hana::type_c<Kinds>...);
-    static constexpr KindId size = sizeof...(Kinds);
+    /// Itself, also for a struct that derives from it so that it can be declared ahead.
+    using Kinds = Dialect;
+    static constexpr auto kinds = boost::hana::make_basic_tuple(boost::hana::type_c<Each>...);
+    static constexpr KindId size = sizeof...(Each);
     /// The kind of a node that the dialect does not describe, as another compiler's IR has.
     static constexpr KindId foreign = size;
 
     template <class K>
-    static constexpr bool contains = (std::is_same_v<K, Kinds> || ...);
+    static constexpr bool contains = (std::is_same_v<K, Each> || ...);
 
     template <class K>
     static constexpr KindId id = [] {
@@ -35,13 +37,14 @@ struct Dialect {
     }();
 
     static constexpr std::array<KindInfo, size + 1> infos{
-        kind_info<Kinds>..., KindInfo{.name = "foreign", .operands = variadic, .results = variadic}};
+        kind_info<Each>..., KindInfo{.name = "foreign", .operands = variadic, .results = variadic}};
 
-    static constexpr bool may_write = ((HasOwnEffects<Kinds> || has(kind_info<Kinds>.effects, Effects::writes)) || ...);
-    static constexpr bool has_blocks = (kind_info<Kinds>.owns_blocks || ...);
-    static constexpr bool has_copies = (kind_info<Kinds>.transparent || ...);
-    static constexpr bool has_merges = (kind_info<Kinds>.merges || ...);
-    static constexpr bool has_many_results = ((kind_info<Kinds>.results > 1) || ...);
+    static constexpr bool may_write = ((HasOwnEffects<Each> || has(kind_info<Each>.effects, Effects::writes)) || ...);
+    static constexpr bool has_blocks = (kind_info<Each>.owns_blocks || ...);
+    static constexpr bool has_subtrees = (HasSubtree<Each> || ...);
+    static constexpr bool has_copies = (kind_info<Each>.transparent || ...);
+    static constexpr bool has_merges = (kind_info<Each>.merges || ...);
+    static constexpr bool has_many_results = ((kind_info<Each>.results > 1) || ...);
 
     /// Calls `visitor(std::type_identity<K>)` for the kind with this id.
     template <class Visitor>

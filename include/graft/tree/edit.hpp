@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <graft/support/buffer.hpp>
 #include <graft/tree/fields.hpp>
+#include <graft/tree/node_set.hpp>
 #include <graft/tree/queries.hpp>
 #include <span>
 #include <string>
@@ -23,13 +24,16 @@ struct Draft {
     Draft(Value existing) : value(existing) {}
     Draft(std::size_t node, std::size_t index)
         : staged(static_cast<std::uint32_t>(node)), result(static_cast<std::uint32_t>(index)) {}
+
     explicit operator bool() const { return staged != 0 || static_cast<bool>(value); }
+    /// A later result of the same staged node.
+    Draft operator[](std::size_t index) const { return index == 0 ? *this : Draft{staged, result + index}; }
 };
 
 /// A replacement that is staged and checked before the tree is touched. A rule's function gets it as its builder.
 ///
 /// A model may have `std::string_view veto(const Edit&)`, which gives a reason to refuse or nothing,
-/// and `Node commit(const Edit&)` in place of Edit::commit.
+/// and `Node commit(const Edit&)` in place of the one in commit.hpp.
 template <class T>
 class Edit {
 public:
@@ -44,25 +48,30 @@ public:
         std::uint32_t result_count;
         KindId kind;
         Effects effects;
-        typename FieldStore<typename T::Dialect>::Cell cell;
+        typename FieldStore<typename T::Dialect::Kinds>::Cell cell;
     };
 
     explicit Edit(T& tree) : tree_(tree) {}
 
-    /// The nodes that go, the root first. New nodes take the root's place.
-    Buffer<Node> removed;
-    /// What stands for the root's first result. Further results follow it in the same staged node.
+    /// The nodes whose results are replaced.
+    Buffer<Node> roots;
+    /// The nodes that go, the roots among them unless the replacement uses one.
+    NodeSet<Node> removed;
+    bool removes_blocks = false;
+    /// What stands for the first result of the first root. Unless `results` was called, further results of the same
+    /// staged node stand for the rest.
     Operand result;
+    /// New nodes go before this one, and so do the `hoisted` ones, which they need.
+    Node position{};
+    Buffer<Node> hoisted;
+    /// If set, it is given the node that makes `result`, and does away with the removed nodes instead of
+    /// `erase_removed`.
+    void (*dispose)(const Edit&, Node) = nullptr;
     std::string_view rule;
 
     [[nodiscard]] T& tree() const { return tree_; }
-    [[nodiscard]] Node root() const { return removed[0]; }
-    [[nodiscard]] bool removes(Node node) const {
-        for (const Node gone : removed) {
-            if (gone == node) return true;
-        }
-        return false;
-    }
+    [[nodiscard]] Node root() const { return roots[0]; }
+    [[nodiscard]] bool removes(Node node) const { return removed.contains(node); }
     [[nodiscard]] std::span<const Staged> staged() const { return staged_; }
     [[nodiscard]] const Staged& producer(Operand operand) const { return staged_[operand.staged - 1]; }
     [[nodiscard]] std::span<const Operand> operands() const { return operands_; }
@@ -76,12 +85,26 @@ public:
     /// Why the builder gave up, or nothing.
     [[nodiscard]] std::string_view declined() const { return declined_; }
 
+    /// Calls `visit(root, its result, what stands for that)` until it returns true.
+    template <class Visit>
+    bool any_substitution(Visit visit) const {
+        std::size_t count = 0;
+        for (const Node each : roots) {
+            for (std::size_t index = 0, end = tree_.result_count(each); index < end; ++index, ++count) {
+                const Operand substitute =
+                    results_.empty() ? result[count] : (count < results_.size() ? results_[count] : Operand{});
+                if (visit(each, tree_.result(each, index), substitute)) return true;
+            }
+        }
+        return false;
+    }
+
     template <NodeKind K>
     Operand add(K fields, std::span<const Operand> inputs) {
         if (!takes_operands<K>(inputs.size())) return decline("a new node has the wrong number of operands");
         Staged& node = *staged_.extend(1);
         node.insert = [](T& tree, const Edit& edit, const Staged& self, std::span<const Value> values) {
-            return tree.insert(edit.root(), edit.template fields<K>(self), values);
+            return tree.insert(edit.position, edit.template fields<K>(self), values);
         };
         node.first_operand = static_cast<std::uint32_t>(operands_.size());
         node.operand_count = static_cast<std::uint32_t>(inputs.size());
@@ -103,63 +126,76 @@ public:
         return add(K{}, inputs...);
     }
 
+    /// States what stands for each result of each root, in order. Return what it returns.
+    Operand results(std::initializer_list<Operand> each) {
+        results_.clear();
+        results_.append(each);
+        return each.size() > 0 ? *each.begin() : Operand{};
+    }
+
     /// Gives up on this match. Return what it returns.
-    Operand decline(std::string_view reason) {
+    Operand decline(std::string_view reason = "the rule declined") {
         if (declined_.empty()) declined_ = reason;
         return {};
     }
 
-    void clear_staged() {
+    void clear() {
+        roots.clear();
+        removed.clear();
+        removes_blocks = false;
+        hoisted.clear();
+        dispose = nullptr;
         staged_.clear();
         operands_.clear();
+        results_.clear();
         fields_.clear();
         declined_.clear();
     }
 
-    /// Applies the edit, and returns the first new node.
-    Node commit() {
-        created_.clear();
-        for (const Staged& node : staged_) {
-            values_.clear();
-            for (const Operand operand : operands(node)) values_.push_back(value(operand));
-            created_.push_back(node.insert(tree_, *this, node, values_));
-            if constexpr (requires { tree_.inherit(root(), removed, rule, true); }) {
-                tree_.inherit(created_.back(), removed, rule, created_.size() == result.staged);
-            }
+    /// Whether the node lies in a block of one that is removed, and so goes with that.
+    [[nodiscard]] bool goes_with_owner(Node node) const {
+        if (!T::Dialect::has_blocks || !removes_blocks) return false;
+        for (node = owner(tree_, tree_.block_of(node)); node; node = owner(tree_, tree_.block_of(node))) {
+            if (removes(node)) return true;
         }
-        Operand substitute = result;
-        for (std::size_t index = 0, count = tree_.result_count(root()); index < count; ++index, ++substitute.result) {
-            tree_.replace_uses(tree_.result(root(), index), value(substitute));
-        }
-        erase_removed();
-        return created_.empty() ? Node{} : created_[0];
+        return false;
     }
 
-    /// Erases users before what they use, which a shared node makes more than one pass.
+    /// Erases users before what they use.
     void erase_removed() const {
         Buffer<Node> waiting;
-        for (const Node node : removed) has_users(tree_, node) ? waiting.push_back(node) : tree_.erase(node);
+        if constexpr (T::Dialect::has_blocks) {
+            for (const Node node : removed) {
+                if (!goes_with_owner(node)) waiting.push_back(node);
+            }
+        } else {
+            for (const Node node : removed) has_users(tree_, node) ? waiting.push_back(node) : tree_.erase(node);
+        }
         while (!waiting.empty()) {
-            Node* unused =
-                std::find_if(waiting.begin(), waiting.end(), [&](Node node) { return !has_users(tree_, node); });
-            tree_.erase(*unused);
-            *unused = waiting.back();
-            waiting.pop_back();
+            std::size_t left = 0;
+            for (const Node node : waiting) is_needed(node) ? (void)(waiting[left++] = node) : tree_.erase(node);
+            GRAFT_ASSERT(left < waiting.size(), "the removed nodes are still used");
+            waiting.truncate(left);
         }
     }
 
 private:
-    [[nodiscard]] Value value(Operand operand) const {
-        return operand.staged == 0 ? operand.value : tree_.result(created_[operand.staged - 1], operand.result);
+    /// Whether its results, or values of its open blocks, are used outside it.
+    [[nodiscard]] bool is_needed(Node node) const {
+        if (has_users(tree_, node)) return true;
+        if (!T::Dialect::has_blocks || !info_of(tree_, node).open_blocks) return false;
+        return static_cast<bool>(user_outside(tree_, node, [](Node) { return false; }));
     }
 
     T& tree_;
     Buffer<Staged> staged_;
     Buffer<Operand> operands_;
-    FieldStore<typename T::Dialect> fields_;
+    Buffer<Operand> results_;
+    FieldStore<typename T::Dialect::Kinds> fields_;
     std::string declined_;
-    Buffer<Node> created_;
-    Buffer<Value> values_;
 };
+
+template <class T>
+concept HasOwnCommit = requires(T& tree, const Edit<T>& edit) { tree.commit(edit); };
 
 }  // namespace graft

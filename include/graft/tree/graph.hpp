@@ -10,12 +10,6 @@
 
 namespace graft {
 
-/// Where a node goes: before `next`, or at the end of `block`.
-struct Place {
-    BlockId block;
-    NodeId next{};
-};
-
 /// The storage of a SymbolTree, and its model of Tree. It works on bare ids and trusts them:
 /// the id of an erased node may be given out again.
 template <class D>
@@ -161,6 +155,8 @@ public:
         }
     }
 
+    void move(Node node, Node before) { move(node, place_before(before)); }
+
     /// Erases a node and all that it owns. Nothing else may use their results.
     void erase(Node node) {
         if (graft::first_block(*this, node)) [[unlikely]]
@@ -168,6 +164,14 @@ public:
         detach(node);
         unlink(node);
         release(node);
+    }
+
+    // For Transaction: nodes made within one get new ids, which are never used again if it is rolled back.
+    void suspend_reuse() { ++suspensions_; }
+    void resume_reuse() { --suspensions_; }
+    void retire_ids_of(const Graph& later) {
+        while (slots_.size() < later.slots_.size()) slots_.add({.generation = UINT8_MAX});
+        while (blocks_.size() < later.blocks_.size()) blocks_.add({});
     }
 
 protected:
@@ -190,7 +194,7 @@ private:
         UseId first_use{};
         UseId operands{};
         std::uint32_t operand_count = 0;
-        typename FieldStore<D>::Cell cell{};
+        typename FieldStore<typename D::Kinds>::Cell cell{};
     };
     struct BlockRow {
         Node first{};
@@ -211,7 +215,7 @@ private:
     UseId& first_use(Value value) { return slots_[Node{value.index}].first_use; }
     [[nodiscard]] std::uint32_t depth(Node node) const { return blocks_[block_of(node)].depth; }
 
-    Node allocate() { return spare_ ? std::exchange(spare_, next(spare_)) : slots_.add({}); }
+    Node allocate() { return spare_ && suspensions_ == 0 ? std::exchange(spare_, next(spare_)) : slots_.add({}); }
 
     // There is always a second slot: it holds the count.
     Node allocate_with_results(std::size_t count) {
@@ -306,10 +310,11 @@ private:
     Table<Block, BlockRow> blocks_;
     SideTable<Node, Owned> owned_;
     Uses uses_;
-    FieldStore<D> fields_;
+    FieldStore<typename D::Kinds> fields_;
     Notes notes_;
     mutable Order order_;
     Node spare_;
+    std::uint32_t suspensions_ = 0;
     std::size_t size_ = 0;
 };
 

@@ -24,6 +24,7 @@ struct KindInfo {
     bool owns_blocks = false;
     bool open_blocks = false;
     bool deferred_blocks = false;
+    bool sealed = false;
 };
 
 template <std::size_t Count>
@@ -68,6 +69,8 @@ using Blocks = WithFlags<&KindInfo::owns_blocks>;
 using OpenBlocks = WithFlags<&KindInfo::owns_blocks, &KindInfo::open_blocks>;
 /// Holds blocks that run at some other time, such as a function's body.
 using DeferredBlocks = WithFlags<&KindInfo::owns_blocks, &KindInfo::deferred_blocks>;
+/// Runs nested blocks that rules do not enter, as a fused node does.
+using SealedBlocks = WithFlags<&KindInfo::owns_blocks, &KindInfo::sealed>;
 
 /// The base of a kind of node. The members of the derived struct are the node's fields;
 /// a member `Effects effects` gives each node its own effects.
@@ -92,6 +95,10 @@ template <class K>
 concept HasOwnEffects = requires(const K& fields) {
     { fields.effects } -> std::convertible_to<Effects>;
 };
+
+/// A node that stands for another tree has a pointer to it, `subtree`.
+template <class K>
+concept HasSubtree = requires(const K& fields) { fields.subtree; };
 
 template <NodeKind K>
 constexpr Effects effects_of(const K& fields) {

@@ -43,7 +43,7 @@ public:
     void inherit(NodeId heir, std::span<const NodeId> fused, std::string_view rule, bool takes_name) {
         Note& note = at(heir);
         note.rule = rule;
-        if (takes_name) note.name = (*this)[fused.front()].name;
+        if (takes_name && !fused.empty()) note.name = (*this)[fused.front()].name;
         for (const NodeId node : fused) {
             const Note& old = (*this)[node];
             note.spans.insert(note.spans.end(), old.spans.begin(), old.spans.end());

@@ -27,6 +27,13 @@ concept ImmutableValues = T::immutable_values;
 template <class T>
 concept MayWrite = !requires { requires !T::may_write; };
 
+/// Abilities that only some rewrites need: moving a node before another, and changing one operand.
+template <class T>
+concept CanMove = requires(T& tree, typename T::Node node) { tree.move(node, node); };
+template <class T>
+concept CanSetOperand =
+    requires(T& tree, typename T::Node node, typename T::Value value) { tree.set_operand(node, 0, value); };
+
 template <class T>
 Span span_of(const T& tree, typename T::Node node) {
     if constexpr (requires { tree.span(node); }) {
@@ -40,6 +47,14 @@ template <class T>
 bool is_used(const T& tree, typename T::Value value) {
     auto users = tree.users(value);
     return users.begin() != users.end();
+}
+
+/// None unless the value is used exactly once.
+template <class T>
+typename T::Node only_user(const T& tree, typename T::Value value) {
+    auto users = tree.users(value);
+    auto second = users.begin();
+    return second != users.end() && ++second == users.end() ? typename T::Node{*users.begin()} : typename T::Node{};
 }
 
 template <class T>
@@ -136,6 +151,26 @@ template <class T>
 typename T::Node successor(const T& tree, typename T::Node node) {
     const auto inner = first_from(tree, first_block(tree, node));
     return inner ? inner : skip(tree, node);
+}
+
+/// Whether `inner` is `outer`, or lies in its blocks.
+template <class T>
+bool is_within(const T& tree, typename T::Node inner, typename T::Node outer) {
+    while (inner && inner != outer) inner = owner(tree, tree.block_of(inner));
+    return inner == outer;
+}
+
+/// A node outside `node`, and not `excused`, that uses a value of its blocks.
+template <class T, class Excused>
+typename T::Node user_outside(const T& tree, typename T::Node node, Excused excused) {
+    for (auto inner = successor(tree, node), end = skip(tree, node); inner != end; inner = successor(tree, inner)) {
+        for (std::size_t index = 0; index < tree.result_count(inner); ++index) {
+            for (const typename T::Node user : tree.users(tree.result(inner, index))) {
+                if (!is_within(tree, user, node) && !excused(user)) return user;
+            }
+        }
+    }
+    return {};
 }
 
 namespace detail {

@@ -144,15 +144,12 @@ public:
     /// Fails while anything outside the node uses a value of it or of its blocks.
     Result<> erase(Checked given) {
         GRAFT_LET(id, node(given));
-        const NodeId end = skip(*this, id);
-        for (NodeId inner = id; inner != end; inner = successor(*this, inner)) {
-            for (std::size_t index = 0; index < this->result_count(inner); ++index) {
-                for (const NodeId user : this->users(this->result(inner, index))) {
-                    if (!is_within(user, id))
-                        return misuse(inner, "is still used by '", info_of(*this, user).name, "'");
-                }
-            }
+        NodeId user = user_outside(*this, id, [](NodeId) { return false; });
+        for (std::size_t index = 0; index < this->result_count(id); ++index) {
+            for (const NodeId each : this->users(this->result(id, index)))
+                user = is_within(*this, each, id) ? user : each;
         }
+        if (user) return misuse(id, "is still used by '", info_of(*this, user).name, "'");
         Base::erase(id);
         return {};
     }
@@ -163,11 +160,6 @@ private:
         return fail(concat("'", info_of(*this, id).name, "' ", what...), this->span(id));
     }
 
-    [[nodiscard]] bool is_within(NodeId inner, NodeId outer) const {
-        while (inner && inner != outer) inner = this->owner(this->block_of(inner));
-        return inner == outer;
-    }
-
     /// Whether a node at `place` can have this operand.
     Result<> usable(Checked operand, Place place, bool merges) const {
         GRAFT_LET(id, node(operand));
@@ -176,11 +168,13 @@ private:
         if (!is_in_scope(*this, id, place.block)) return misuse(id, "is in a block that its user cannot see");
         const NodeId outer = this->owner(place.block);
         const NodeId last = this->last(place.block);
-        const bool defined = place.next ? this->before(id, place.next)
-                                        : !outer || this->before(id, outer) ||
-                                              (last && (is_within(id, last) || this->before(id, last))) ||
-                                              (id != outer && is_within(id, outer) && earlier_block(id, place.block));
-        if (!defined || (outer && is_within(outer, id))) return misuse(id, "comes after its user");
+        const bool defined = place.next
+                                 ? this->before(id, place.next)
+                                 : !outer || this->before(id, outer) ||
+                                       (last && (is_within(*this, id, last) || this->before(id, last))) ||
+                                       (id != outer && is_within(*this, id, outer) && earlier_block(id, place.block));
+        if (!defined || (graft::first_block(*this, id) && is_within(*this, outer, id)))
+            return misuse(id, "comes after its user");
         return {};
     }
     template <NodeKind K>
