@@ -141,6 +141,8 @@ struct Text : Kind<"text", Pinned> {
 /// (value, Format?)
 struct Field : Kind<"field", Operands<variadic>, Lookup> {
     char conversion = 0;
+    /// Of the literal that it stands in.
+    Symbol opening{};
 };
 struct Await : Kind<"await", Operands<1>> {};
 struct Yield : Kind<"yield", Operands<variadic>> {
@@ -185,6 +187,7 @@ struct Lambda : Kind<"lambda", Operands<variadic>, Holds, DeferredBlocks> {
 struct Function : Kind<"function", Operands<variadic>, DeferredBlocks> {
     ScopeId scope{};
     std::uint32_t decorators = 0;
+    bool is_async = false;
 };
 /// (decorators..., arguments...), and one block.
 struct Class : Kind<"class", Operands<variadic>, Blocks> {

@@ -232,7 +232,7 @@ private:
             }
             at_.quoting = outer;
             const char conversion = static_cast<char>(ast_[piece].detail);
-            hold(gather(Field{{}, conversion == 0 && label && !layout ? 'r' : conversion}, piece, start));
+            hold(gather(Field{{}, conversion == 0 && label && !layout ? 'r' : conversion, opening}, piece, start));
         }
     }
 

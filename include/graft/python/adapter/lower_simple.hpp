@@ -46,9 +46,18 @@ private:
         if (parts[2]) {
             assign(parts[0], expression(parts[2]));
         } else {
-            for (const AstId part : ast_.children(parts[0])) add(Discard{}, part, {expression(part)});
+            for (const AstId part : ast_.children(parts[0])) discard(part);
         }
         if (!in_function || !parts[2]) add(Verbatim{{}, in_function ? Effects::pinned : Effects::unknown}, id);
+    }
+
+    /// A subscript that is only annotated evaluates its bounds, and makes no slice or tuple of them.
+    void discard(AstId part) {
+        if (ast_.kind(part) != Syntax::Slice && ast_.kind(part) != Syntax::Tuple)
+            return (void)add(Discard{}, part, {expression(part)});
+        for (const AstId inner : ast_.children(part)) {
+            if (inner) discard(ast_.kind(inner) == Syntax::Starred ? ast_.child(inner, 0) : inner);
+        }
     }
 
     void augmented(AstId id) {

@@ -79,7 +79,8 @@ private:
         const std::uint32_t decorators = hold_decorators(id);
         hold_defaults(ast_.child(id, 3));
         const AstId outer = program_.scopes[at_.scope].syntax;
-        body_of(gather(Function{{}, scopes_.scope(id), decorators}, id, start), id, [&] {
+        const Function fields{{}, scopes_.scope(id), decorators, ast_[id].has(AstNode::is_async)};
+        body_of(gather(fields, id, start), id, [&] {
             const bool is_method = ast_.kind(outer) == Syntax::ClassDef && self_parameter(program_.source, id);
             parameters(ast_.child(id, 3), is_method ? program_.names->self(ast_[outer].span.begin) : nullptr);
         });

@@ -1,0 +1,94 @@
+#pragma once
+
+// What the table and the picture of a tree say of each node.
+
+#include <graft/tree/queries.hpp>
+#include <string>
+#include <unordered_map>
+
+namespace graft {
+
+/// The default policy: a node's name, if its tree keeps notes. A dialect with fields worth showing brings its own.
+struct NoteLabels {
+    template <class T>
+    std::string operator()(const T& tree, typename T::Node node) const {
+        if constexpr (requires { tree.note(node).name; }) {
+            return tree.note(node).name;
+        } else {
+            return {};
+        }
+    }
+};
+
+/// One line of at most about `width` bytes, with control characters written as escapes.
+inline std::string printable(std::string_view text, std::size_t width = 60) {
+    std::string line;
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        const bool starts_character = (byte & 0xC0) != 0x80;
+        if (line.size() >= width && starts_character) return line + "...";
+        constexpr std::string_view digits = "0123456789abcdef";
+        if (byte >= 0x20 && byte != 0x7F) {
+            line += c;
+        } else {
+            line += c == '\n' ? "\\n" : concat("\\x", digits[byte / 16], digits[byte % 16]);
+        }
+    }
+    return line;
+}
+
+/// Numbers nodes in program order, so that equal trees print alike whatever edits made them.
+template <Tree T>
+class Numbering {
+public:
+    explicit Numbering(const T& tree) : tree_(tree) {
+        for (const auto node : all_nodes(tree)) nodes_.emplace(node, nodes_.size());
+    }
+
+    [[nodiscard]] std::size_t operator[](typename T::Node node) const { return nodes_.find(node)->second; }
+
+    /// `%3`; `%3.1` for a further result; `%in0` for a value that no node of the tree gives.
+    std::string name(typename T::Value value) {
+        const auto node = tree_.producer(value);
+        if (!node || !nodes_.contains(node)) return concat("%in", inputs_.emplace(value, inputs_.size()).first->second);
+        std::size_t index = 0;
+        while (index < tree_.result_count(node) && tree_.result(node, index) != value) ++index;
+        return index == 0 ? concat('%', (*this)[node]) : concat('%', (*this)[node], '.', index);
+    }
+
+private:
+    const T& tree_;
+    std::unordered_map<typename T::Node, std::size_t> nodes_;
+    std::unordered_map<typename T::Value, std::size_t> inputs_;
+};
+
+/// Calls `visit(node)` in program order, and `enter(block, index)` and `leave(block)` around the nodes of each block,
+/// empty ones too. `index` counts the blocks of one owner.
+template <Tree T, class Visit, class Enter, class Leave>
+void walk_blocks(const T& tree, Visit visit, Enter enter, Leave leave) {
+    struct Level {
+        typename T::Block block;
+        typename T::Node next;
+        std::size_t index;
+    };
+    std::vector<Level> levels;
+    const auto open = [&](typename T::Block block, std::size_t index) {
+        if (!block) return;
+        enter(block, index);
+        levels.push_back({block, tree.first(block), index});
+    };
+    for (open(tree.body(), 0); !levels.empty();) {
+        const Level level = levels.back();
+        if (level.next) {
+            levels.back().next = tree.next(level.next);
+            visit(level.next);
+            open(first_block(tree, level.next), 0);
+        } else {
+            levels.pop_back();
+            leave(level.block);
+            open(next_block(tree, level.block), level.index + 1);
+        }
+    }
+}
+
+}  // namespace graft
