@@ -86,6 +86,11 @@ public:
         return lookup(foreign_, attribute);
     }
 
+    /// Whether any file may change the items of an attribute of this name, other than through `self`.
+    [[nodiscard]] bool changes_items_of(std::string_view attribute) const {
+        return changed_containers_.contains(Symbols::hash(attribute));
+    }
+
 private:
     template <class Key, class Value>
     using Index = std::unordered_map<Key, std::vector<Value>>;
@@ -117,20 +122,24 @@ private:
         module.is_package = is_package;
         files_[summary.path] = &module;
 
-        for (const Assignment& global : summary.globals) add_alias(global);
+        for (const Assignment& global : summary.globals) add_alias(global.name, global.term);
         for (const Assignment& store : summary.foreign_stores) foreign_[store.name].push_back({&module, &store.term});
+        changed_containers_.insert(summary.changed_containers.begin(), summary.changed_containers.end());
         for (const Summary::Class& each : summary.classes) {
-            for (const Assignment& field : each.fields) add_alias(field);
+            for (const Assignment& field : each.fields) add_alias(field.name, field.term);
             for (const Term& base : each.bases) derived_[last_part(base.path)].push_back({&module, &each});
         }
     }
 
-    void add_alias(const Assignment& assignment) {
-        const Term& term = assignment.term;
+    void add_alias(std::string_view name, const Term& term) {
+        if (term.parts != nullptr) {
+            for (const Assignment& part : term.parts->items) add_alias(name, part.term);
+        }
+        if (term.is == Term::Is::function || term.is == Term::Is::number) return;
         const std::string_view target = term.is == Term::Is::import ? term.detail : last_part(term.path);
-        if (target.empty() || target == assignment.name) return;
+        if (target.empty() || target == name) return;
         std::vector<std::string_view>& aliases = aliases_[target];
-        if (aliases.empty() || aliases.back() != assignment.name) aliases.push_back(assignment.name);
+        if (aliases.empty() || aliases.back() != name) aliases.push_back(name);
     }
 
     Summaries summaries_;
@@ -140,6 +149,7 @@ private:
     Index<std::string_view, std::string_view> aliases_;
     Index<std::string_view, Class> derived_;
     Index<std::string_view, ForeignStore> foreign_;
+    std::unordered_set<std::uint32_t> changed_containers_;
     Index<const Operation*, std::string_view> identifiers_;
 };
 

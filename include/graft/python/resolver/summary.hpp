@@ -9,19 +9,27 @@
 
 namespace graft::py {
 
+struct Parts;
+
 /// What a name or a field is set to, as far as one file can tell.
 struct Term {
     enum class Is : std::uint8_t {
         unknown,
         none,
+        /// The number `path`.
+        number,
         /// The dotted name `path`, which starts with a global.
         reference,
         /// A call of one.
         call,
+        /// A call of the method `path` of `self`.
+        method_call,
         /// The module `path`, or with `detail` that member of it.
         import,
         /// The class at `offset`.
         definition,
+        /// The function `path` at `offset`.
+        function,
     };
 
     Is is = Is::unknown;
@@ -31,12 +39,30 @@ struct Term {
     /// For a call, a line `keyword=literal` for each argument; either side may be empty.
     /// For an unknown term, a function that it may be a call of.
     std::string_view detail{};
+    /// For a call, what it would hold if it made a container. For a function, the calls that it returns, if it returns
+    /// nothing else.
+    const Parts* parts = nullptr;
 };
 
 struct Assignment {
     std::string_view name;
     Term term;
 };
+
+struct Parts {
+    /// Named by their keys, if they have any.
+    std::span<const Assignment> items;
+    /// They are the elements of the call's only argument.
+    bool displayed = false;
+};
+
+/// The name of a store to an attribute whose name is computed.
+inline constexpr std::string_view any_name = "*";
+
+/// Whether calling a layer runs the method of this name.
+constexpr bool is_entry(std::string_view method) {
+    return method == "forward" || method == "construct" || method == "__call__";
+}
 
 /// All the assignments to one name, in a list that is sorted by name.
 inline std::span<const Assignment> assignments_to(std::span<const Assignment> all, std::string_view name) {
@@ -53,6 +79,8 @@ struct Summary {
         std::vector<Term> bases{};
         /// What its body binds, and what its methods assign to `self`.
         std::vector<Assignment> fields{};
+        /// Hashes of the fields that it uses otherwise than by calling them or their items, or looping over them.
+        std::vector<std::uint32_t> escaping{};
         /// It may set fields under names that are computed.
         bool open = false;
     };
@@ -63,6 +91,12 @@ struct Summary {
     std::vector<Class> classes;
     /// Attributes that it sets on other objects than `self`; the term is the object.
     std::vector<Assignment> foreign_stores;
+    /// Hashes of the attributes of other objects than `self` whose items it changes.
+    std::vector<std::uint32_t> changed_containers;
+    /// It hooks, or replaces the entry of, an object that cannot be traced.
+    bool alters_layers = false;
+    /// It writes to `globals()`.
+    bool open = false;
     std::unique_ptr<std::pmr::monotonic_buffer_resource> texts =
         std::make_unique<std::pmr::monotonic_buffer_resource>();
 

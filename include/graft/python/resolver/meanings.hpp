@@ -1,0 +1,105 @@
+#pragma once
+
+#include <deque>
+#include <graft/python/resolver/names.hpp>
+#include <graft/python/resolver/project.hpp>
+
+namespace graft::py {
+
+/// Owns the static resolver's answers, and remembers which question each one is for.
+class Meanings {
+public:
+    /// Asks once. A question that depends on its own answer, or on too many others, gets none.
+    template <class Ask>
+    const Meaning* remembered(const void* about, std::string_view name, Ask ask) {
+        if (const auto known = answers_.find({about, name}); known != answers_.end()) return known->second;
+        if (depth_ == 200) return nullptr;
+        const Meaning*& answer = answers_[{about, texts_[texts_.intern(name)]}];
+        ++depth_;
+        answer = ask();
+        --depth_;
+        return answer;
+    }
+
+    const Meaning* make(Meaning meaning) { return &meanings_.emplace_back(std::move(meaning)); }
+    /// The subject is a module, or a class in one.
+    const Meaning* make(Meaning meaning, Project::Class subject) {
+        meaning.subject = &subjects_.emplace_back(subject);
+        return make(std::move(meaning));
+    }
+    const Meaning* of_sort(Sort sort) { return sort == Sort::unknown ? nullptr : make({.sort = sort}); }
+    /// Something outside the given files.
+    const Meaning* external(const std::string& path) {
+        return remembered(nullptr, path, [&] { return make({.is = Meaning::Is::named, .path = path}); });
+    }
+
+    static const Project::Class* subject_of(const Meaning* meaning) {
+        return meaning != nullptr ? static_cast<const Project::Class*>(meaning->subject) : nullptr;
+    }
+
+    /// What is true of a value that may be any of these.
+    const Meaning* agreed(const std::vector<const Meaning*>& all) {
+        const Meaning* common = all.empty() ? nullptr : all[0];
+        for (const Meaning* each : all) common = agreed(common, each);
+        return common;
+    }
+
+    /// The same, for when the object may have been changed or be shared with other code.
+    const Meaning* without_children(const Meaning* meaning) {
+        if (meaning == nullptr || !meaning->children) return meaning;
+        Meaning copy = *meaning;
+        copy.children.reset();
+        return make(std::move(copy));
+    }
+
+    /// The same, for one of many objects that its call makes.
+    const Meaning* without_construction(const Meaning* meaning) {
+        if (meaning == nullptr || !meaning->construction) return meaning;
+        Meaning copy = *meaning;
+        copy.construction.reset();
+        if (copy.children) {
+            for (Meaning::Child& child : *copy.children) child.meaning = without_construction(child.meaning);
+        }
+        return make(std::move(copy));
+    }
+
+private:
+    struct Question {
+        const void* about;
+        std::string_view name;
+        bool operator==(const Question&) const = default;
+    };
+    struct HashQuestion {
+        std::size_t operator()(const Question& each) const {
+            return std::hash<const void*>{}(each.about) ^ Symbols::hash(each.name);
+        }
+    };
+
+    const Meaning* agreed(const Meaning* a, const Meaning* b) {
+        if (a == b || (a != nullptr && b != nullptr && *a == *b)) return a;
+        if (a == nullptr || b == nullptr) return of_sort((a != nullptr ? a : b)->sort);
+        if (a->is != Meaning::Is::instance || b->is != a->is || a->path != b->path || a->subject != b->subject)
+            return of_sort(a->sort | b->sort);
+        Meaning common = *a;
+        common.construction.reset();
+        common.children.reset();
+        const auto same_keyword = [](const auto& x, const auto& y) { return x.keyword == y.keyword; };
+        if (!std::equal(a->arguments.begin(), a->arguments.end(), b->arguments.begin(), b->arguments.end(),
+                        same_keyword)) {
+            common.arguments = {{std::string{any_name}, {}}};
+            return make(std::move(common));
+        }
+        for (std::size_t index = 0; index < common.arguments.size(); ++index) {
+            if (a->arguments[index] != b->arguments[index]) common.arguments[index].literal.clear();
+        }
+        return make(std::move(common));
+    }
+
+    Symbols texts_;
+    std::deque<Meaning> meanings_;
+    std::deque<Project::Class> subjects_;
+    std::unordered_map<Question, const Meaning*, HashQuestion> answers_;
+    int depth_ = 0;
+};
+
+}  // namespace graft::py
