@@ -7,7 +7,9 @@ namespace graft {
 /// What is known of MindSpore. A call that is not here may do anything.
 /// Each operation names its parameters as PyTorch's does, so that one pattern serves both.
 struct MindSpore {
-    static py::Framework framework() { return {"mindspore", {{"mindspore", "ms"}}}; }
+    static py::Framework framework() {
+        return {"mindspore", {{"mindspore", "ms"}}, {{"mindspore.ops", "mindspore.ops.operations"}}};
+    }
 
     static constexpr std::string_view anything = py::row::anything;
     static constexpr Effects view = py::row::view;
@@ -38,7 +40,7 @@ struct MindSpore {
          "mindspore.nn.Tanh()(x:input); mindspore.mint.nn.Tanh()(); .tanh",
          "input"},
         {"mindspore.ops.sigmoid; mindspore.mint.sigmoid; mindspore.mint.nn.functional.sigmoid; "
-         "mindspore.ops.Sigmoid()(); mindspore.ops.operations.Sigmoid()(); mindspore.nn.Sigmoid()(x:input); "
+         "mindspore.ops.Sigmoid()(); mindspore.nn.Sigmoid()(x:input); "
          "mindspore.mint.nn.Sigmoid()(); .sigmoid",
          "input"},
         {"mindspore.ops.relu; mindspore.mint.nn.functional.relu; mindspore.nn.ReLU()()", "input, !inplace=False"},

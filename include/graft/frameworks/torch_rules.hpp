@@ -1,26 +1,39 @@
 #pragma once
 
+#include <graft/frameworks/formulas.hpp>
 #include <graft/frameworks/torch.hpp>
-#include <graft/python/python.hpp>
+#include <graft/frameworks/torch_attention.hpp>
 
 namespace graft::torch {
 
 using namespace py::words;
-using captures::x;
-inline constexpr Capture<"eps"> eps;
+using formulas::eps;
+using formulas::x;
 
-inline constexpr auto silu = rule<"torch.silu">(x * call<"torch.sigmoid">(tensor(x)))
-                                 .to(call<"torch.nn.functional.silu">(x))
-                                 .assuming("equal within rounding; x is a floating-point tensor");
+struct Fused {
+    static constexpr FixedString pack{"torch"};
+    static constexpr FixedString functions{"torch"};
+    static constexpr FixedString fused{"torch.nn.functional"};
 
-inline constexpr auto mean_square = call<"torch.mean">(call<"torch.pow">(tensor(x), 2), -1, true);
+    static constexpr auto last_axis = tuple(item(attr<"shape">(x), -1));
 
-// A weight or a cast that follows stays outside: inside the fused call it would round differently.
-inline constexpr auto rms_norm =
-    rule<"torch.rms_norm">(x * call<"torch.rsqrt">((mean_square + number(eps)).either_order()))
-        .to(call<"torch.nn.functional.rms_norm">(x, tuple(item(attr<"shape">(x), -1)), kw<"eps">(eps)))
-        .assuming("equal within rounding; eps is a number; PyTorch 2.4 or later");
+    static constexpr auto silu = call<"torch.nn.functional.silu">(x);
+    static constexpr auto silu_in_place = call<"torch.nn.functional.silu">(x, kw<"inplace">(true));
+    static constexpr auto rms_norm = call<"torch.nn.functional.rms_norm">(x, last_axis, kw<"eps">(eps));
+    static constexpr auto layer_norm = call<"torch.nn.functional.layer_norm">(x, last_axis, kw<"eps">(eps));
 
-inline constexpr auto pack = rules(silu, rms_norm);
+    static constexpr std::string_view rms_norm_assumes =
+        "equal within rounding; x is a floating-point tensor; eps is a number; PyTorch 2.4 or later";
+    static constexpr std::string_view layer_norm_assumes =
+        "equal within rounding; x is a floating-point tensor; eps is a number";
+};
+
+inline constexpr auto silu = formulas::silu<Fused>;
+inline constexpr auto gelu = formulas::gelu<Fused>;
+inline constexpr auto gelu_tanh = formulas::gelu_tanh<Fused>;
+inline constexpr auto rms_norm = formulas::rms_norm<Fused>;
+inline constexpr auto layer_norm = formulas::layer_norm<Fused>;
+
+inline constexpr auto pack = rules(silu, gelu, gelu_tanh, rms_norm, layer_norm);
 
 }  // namespace graft::torch

@@ -29,6 +29,20 @@ struct Arguments {
     }
 };
 
+/// The layer that calling `callee` makes, if making it has no effect: it has no weights to draw.
+inline SpellingId plain_layer(const Program& program, NodeId callee) {
+    const Spellings& table = program.names->spellings();
+    const Meaning* meaning = program.origins[callee].meaning;
+    const bool is_named = meaning != nullptr && meaning->is == Meaning::Is::named;
+    const SpellingId layer = is_named ? table.find(Spelling::Form::layer, meaning->path) : SpellingId{};
+    return layer && !table[layer].constructor.open ? layer : SpellingId{};
+}
+
+/// The same for a call that makes it, as in `ops.Sigmoid()(x)`.
+inline SpellingId layer_made_by(const Program& program, NodeId node) {
+    return is<Call>(program, node) ? plain_layer(program, program.source_of(node, 0)) : SpellingId{};
+}
+
 namespace detail {
 
 /// Binds arguments to one signature as Python does, and hands them on to the operation's parameters by name.
@@ -77,9 +91,9 @@ private:
     bool fits_ = true;
 };
 
-/// The arguments that a layer was made with: in an earlier statement, or on the spot, as in `ops.Sigmoid()(x)`.
+/// The arguments that a layer was made with: in an earlier statement, or on the spot.
 inline void bind_constructor(const Program& program, NodeId layer, Binder& binder) {
-    if (!is<Call>(program, layer)) {
+    if (!layer_made_by(program, layer)) {
         for (const Meaning::Argument& each : program.origins[layer].meaning->arguments)
             binder.add(each.keyword, {{}, each.literal, true});
         return;
@@ -126,6 +140,14 @@ inline SpellingId spelling_of(const Program& program, NodeId node) {
     if (is<InPlace>(program, node))
         return table.find(Spelling::Form::in_place_op, about(program.fields<InPlace>(node).op).text);
     return {};
+}
+
+/// Whether a node is, in any spelling, the operation that answers to `name`.
+inline bool is_operation(const Program& program, NodeId node, std::string_view name) {
+    const Spellings& table = program.names->spellings();
+    SpellingId id = spelling_of(program, node);
+    while (id && !table[id].operation->answers_to(name)) id = table[id].alternative;
+    return static_cast<bool>(id);
 }
 
 }  // namespace graft::py

@@ -24,16 +24,13 @@ public:
         for (Step& step : plan_.steps) {
             if (step.route) prepare(*step.route, step);
         }
-        for (const Step& step : plan_.steps) values_.push_back(value_of(perform(step)));
+        places_.push_back(program_.place_before(root_));
+        for (const Step& step : plan_.steps) perform(step);
 
         const NodeId result = program_.producer(values_.back());
         if (const AstId slot = slot_of_root()) program_.changes.stand_ins[result] = slot;
         program_.replace_uses(value_of(root_), value_of(result));
-        for (const NodeId node : edit_.removed) forget(node);
-        edit_.erase_removed();
-        for (auto leaf = plan_.leaves.rbegin(); leaf != plan_.leaves.rend(); ++leaf) {
-            if (leaf->fate == Leaf::Fate::dropped) erase(*leaf);
-        }
+        erase_old();
         return Fragment{program_, result}.first;
     }
 
@@ -60,29 +57,50 @@ private:
         program_.changes.insertions[leaf.binding] = {origin.statement};
     }
 
-    NodeId perform(const Step& step) {
-        const Place place = program_.place_before(root_);
-        if (step.route) return step.route->write(program_, place, origin_);
-        if (step.does == Step::Does::create) return create(edit_.staged()[step.index]);
-        if (step.does == Step::Does::repeat) return repeat(program_, step.model, place, origin_);
+    /// No statement can be put within a conditional expression.
+    [[nodiscard]] Origin origin_of(const Step& step) const {
+        return step.conditional ? Origin{.quoting = origin_.quoting} : origin_;
+    }
+
+    void perform(const Step& step) {
+        if (step.does < Step::Does::branch) return values_.push_back(value_of(write(step, places_.back())));
+        const std::array operand{values_.pop_back()};
+        if (step.does == Step::Does::branch) {
+            values_.push_back(value_of(program_.put(places_.back(), Conditional{}, operand, origin_of(step))));
+        } else {
+            program_.put(places_.pop_back(), Give{}, operand, {.quoting = origin_.quoting});
+        }
+        if (step.does == Step::Does::join) return;
+        const BlockId arm = program_.add_block(program_.producer(values_.back()));
+        const ScopeId scope = program_.scope_of[program_.block_of(root_)];
+        program_.scope_of.at(arm) = scope;
+        places_.push_back(Place{arm});
+    }
+
+    NodeId write(const Step& step, Place place) {
+        const Origin origin = origin_of(step);
+        if (step.route) return step.route->write(program_, place, origin);
+        if (step.does == Step::Does::create) return create(edit_.staged()[step.index], place, origin);
+        if (step.does == Step::Does::repeat) return repeat(program_, step.model, place, origin);
         const Leaf& leaf = plan_.leaves[step.index];
-        if (step.does == Step::Does::read_back) return read_back(program_, leaf.binding, place, origin_);
+        if (step.does == Step::Does::read_back) return read_back(program_, leaf.binding, place, origin);
         leaf.move(program_, place);
-        if (leaf.assignment) adopt(leaf);
+        if (leaf.assignment || step.conditional) adopt(leaf, origin.statement);
         return leaf.top;
     }
 
-    void adopt(const Leaf& leaf) {
+    void adopt(const Leaf& leaf, AstId statement) {
         leaf.for_each(program_, [&](NodeId node) {
             Origin& origin = program_.origins.at(node);
-            if (origin.statement) origin.statement = origin_.statement;
+            if (origin.statement) origin.statement = statement;
         });
     }
 
-    NodeId create(const typename Edit<M>::Staged& staged) {
+    NodeId create(const typename Edit<M>::Staged& staged, Place place, const Origin& origin) {
         const std::size_t first = values_.size() - staged.operand_count;
         const NodeId node = staged.insert(edit_.tree(), edit_, staged, values_.from(first));
-        program_.origins.at(node) = origin_;
+        if (place.next != root_) program_.move(node, place);
+        program_.origins.at(node) = origin;
         if (is<Call>(program_, node)) program_.set_fields(node, classify_call(program_, values_.from(first)));
         values_.truncate(first);
         return node;
@@ -100,14 +118,22 @@ private:
         Changes& changes = program_.changes;
         changes.stand_ins.erase(node);
         const Origin origin = program_.origins[node];
-        const bool is_statement = is<Bind>(program_, node) && program_.source.ast.kind(origin.syntax) == Syntax::Name;
-        if (changes.insertions.erase(node) == 0 && is_statement) changes.removals.push_back(origin.statement);
+        const bool is_statement = is<If>(program_, node) ||
+                                  (is<Bind>(program_, node) && program_.source.ast.kind(origin.syntax) == Syntax::Name);
+        if (changes.insertions.erase(node) == 0 && is_statement && program_.block_of(node) == program_.block_of(root_))
+            changes.removals.push_back(origin.statement);
     }
 
-    void erase(const Leaf& leaf) {
-        leaf.for_each(program_, [&](NodeId node) { forget(node); });
-        for (NodeId node = leaf.last, end = program_.previous(leaf.first); node != end;)
-            program_.erase(std::exchange(node, program_.previous(node)));
+    /// From last to first, so that users go before what they use, and the nodes in a block before its owner.
+    void erase_old() {
+        std::vector<NodeId> old{edit_.removed.begin(), edit_.removed.end()};
+        for (const Leaf& leaf : plan_.leaves) {
+            if (leaf.fate == Leaf::Fate::dropped) leaf.for_each(program_, [&](NodeId node) { old.push_back(node); });
+        }
+        for (const NodeId node : old) forget(node);
+        std::sort(old.begin(), old.end(), [&](NodeId a, NodeId b) { return program_.before(b, a); });
+        old.erase(std::unique(old.begin(), old.end()), old.end());
+        for (const NodeId node : old) program_.erase(node);
     }
 
     const Edit<M>& edit_;
@@ -117,6 +143,8 @@ private:
     Origin origin_;
     std::size_t imports_ = program_.imports.size();
     Buffer<ValueId> values_;
+    /// Where the next node goes is last.
+    Buffer<Place> places_;
 };
 
 }  // namespace graft::py

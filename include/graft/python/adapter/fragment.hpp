@@ -34,7 +34,7 @@ struct Fragment {
     }
 
     void move(Program& program, Place place) const {
-        if (place.next == first || place.next == program.next(last)) return;
+        if (place.block == program.block_of(first) && (place.next == first || place.next == program.next(last))) return;
         for (NodeId node = first, end = program.next(last); node != end;)
             program.move(std::exchange(node, program.next(node)), place);
     }
@@ -42,7 +42,8 @@ struct Fragment {
     /// A name or a field that the resolver knows is taken to be there.
     static bool is_harmless(const Program& program, NodeId node) {
         const Meaning* meaning = program.origins[node].meaning;
-        if (is<Load, Attribute>(program, node)) return meaning != nullptr && meaning->is != Meaning::Is::unknown;
+        if (is<Load, Attribute, Subscript>(program, node))
+            return meaning != nullptr && (meaning->is != Meaning::Is::unknown || !meaning->literal.empty());
         if (is<Unary>(program, node)) return scalar_of(program, value_of(node)).has_value();
         return !is<Bind>(program, node) && !has(program.effects(node), Effects::writes | Effects::raises);
     }

@@ -4,6 +4,7 @@
 // to write it so that every operand is still evaluated once, in order, and with the same variables in force: in place
 // if that is possible, else with temporaries before the statement, else not at all.
 
+#include <graft/python/adapter/constant.hpp>
 #include <graft/python/adapter/imports.hpp>
 #include <graft/tree/edit.hpp>
 
@@ -22,7 +23,8 @@ struct Leaf : Fragment {
 
 /// One step of the new expression, in the order of evaluation.
 struct Step {
-    enum class Does : std::uint8_t { create, move, repeat, read_back };
+    /// A conditional expression is its test, `branch`, one arm, `switch_arm`, the other arm, and `join`.
+    enum class Does : std::uint8_t { create, move, repeat, read_back, branch, switch_arm, join };
 
     Does does = Does::create;
     /// A staged node to create, or a leaf to move or read back.
@@ -31,6 +33,8 @@ struct Step {
     ValueId value{};
     NodeId model{};
     std::optional<Route> route{};
+    /// It is in an arm of a conditional expression.
+    bool conditional = false;
 };
 
 template <class M>
@@ -67,22 +71,26 @@ public:
 
 private:
     std::string_view make() {
-        if (!is<Call, Binary, Unary, InPlace, Attribute, Subscript>(program_, root_))
-            return "only an operation can be replaced";
+        if (edit_.roots.size() > 1 || !is<Call, Binary, Unary, InPlace, Attribute, Subscript>(program_, root_))
+            return "only a single operation can be replaced";
         for (const NodeId node : edit_.removed) {
-            if (first_block(program_, node) || is_augmented_target(node))
+            if ((first_block(program_, node) && !is<If>(program_, node)) || is_augmented_target(node))
                 return "a part of the match cannot be taken out of its statement";
-            for (std::size_t index = 0; index < program_.operand_count(node) && !is<Read>(program_, node); ++index) {
+            for (std::size_t index = 0; index < program_.operand_count(node) && !is<Read, Merge>(program_, node);
+                 ++index) {
                 const NodeId operand = program_.source_of(node, index);
                 if (!edit_.removes(operand)) leaves.push_back({{program_, operand}, assignment_of(node)});
             }
         }
+        if (std::any_of(leaves.begin(), leaves.end(), [&](const Leaf& leaf) { return reads_removed(leaf); }))
+            return "an operand under the branch uses a value of the match";
         std::sort(leaves.begin(), leaves.end(),
                   [&](const Leaf& a, const Leaf& b) { return program_.before(a.top, b.top); });
         std::vector<bool> ordered(edit_.staged().size());
-        if (!order(edit_.result, ordered) || std::find(ordered.begin(), ordered.end(), false) != ordered.end()) {
+        if (!order(edit_.result, ordered, false) || std::find(ordered.begin(), ordered.end(), false) != ordered.end()) {
             return "each new value must be used exactly once";
         }
+        if (chooses_alias()) return "a conditional result must be a new value on both sides";
         if (!fits_quotes()) return "the text of an f-string would change";
         if (!in_place() && !with_temporaries()) return "an operand needs a temporary, and none can be put here";
         return find_routes();
@@ -96,6 +104,14 @@ private:
         return is<Attribute, Subscript>(program_, node) && program_.source.ast[syntax].has(AstNode::stored);
     }
 
+    /// The engine takes all that a removed `if` holds to go with it, but a leaf may be moved out.
+    [[nodiscard]] bool reads_removed(const Leaf& leaf) const {
+        bool found = false;
+        leaf.for_each(program_,
+                      [&](NodeId node) { found |= is<Read>(program_, node) && is_gone(program_.source_of(node, 0)); });
+        return found;
+    }
+
     [[nodiscard]] NodeId assignment_of(NodeId node) const {
         while (node != root_) {
             const auto users = program_.users(value_of(node));
@@ -107,18 +123,49 @@ private:
         return {};
     }
 
-    bool order(Draft<ValueId> operand, std::vector<bool>& ordered) {
+    [[nodiscard]] bool is_staged(Draft<ValueId> operand, KindId kind) const {
+        return operand.staged && edit_.producer(operand).kind == kind;
+    }
+
+    /// The arms and the test of a staged Conditional.
+    [[nodiscard]] std::span<const Draft<ValueId>> choice_of(Draft<ValueId> operand) const {
+        if (!is_staged(operand, Python::id<Conditional>)) return {};
+        const Draft<ValueId> parts = edit_.operands(edit_.producer(operand))[0];
+        return is_staged(parts, Python::id<Tuple>) ? edit_.operands(edit_.producer(parts))
+                                                   : std::span<const Draft<ValueId>>{};
+    }
+
+    /// The check for aliasing follows only the first arm.
+    [[nodiscard]] bool chooses_alias() const {
+        const auto choice = choice_of(edit_.result);
+        return !choice.empty() &&
+               (!choice[0].staged || !choice[1].staged || has(edit_.producer(choice[1]).effects, Effects::aliases));
+    }
+
+    bool order(Draft<ValueId> operand, std::vector<bool>& ordered, bool conditional) {
         if (!operand.staged) {
-            steps.push_back({.does = Step::Does::repeat, .value = operand.value});
+            steps.push_back({.does = Step::Does::repeat, .value = operand.value, .conditional = conditional});
             return true;
         }
-        if (ordered[operand.staged - 1]) return false;
-        ordered[operand.staged - 1] = true;
-        for (const auto inner : edit_.operands(edit_.producer(operand))) {
-            if (!order(inner, ordered)) return false;
+        const std::size_t index = operand.staged - 1U;
+        if (ordered[index]) return false;
+        ordered[index] = true;
+        const auto then = [&](Step::Does does) {
+            steps.push_back({.does = does, .index = index, .conditional = conditional});
+            return true;
+        };
+        const auto operands = edit_.operands(edit_.producer(operand));
+        if (is_staged(operand, Python::id<Conditional>)) {
+            const auto choice = choice_of(operand);
+            if (choice.size() != 3) return false;
+            ordered[operands[0].staged - 1] = true;
+            return order(choice[2], ordered, conditional) && then(Step::Does::branch) &&
+                   order(choice[0], ordered, true) && then(Step::Does::switch_arm) && order(choice[1], ordered, true) &&
+                   then(Step::Does::join);
         }
-        steps.push_back({.index = operand.staged - 1U});
-        return true;
+        return std::all_of(operands.begin(), operands.end(),
+                           [&](auto inner) { return order(inner, ordered, conditional); }) &&
+               then(Step::Does::create);
     }
 
     /// Before Python 3.12 a field cannot hold the string's own quotes, a backslash or a line break.
@@ -139,25 +186,39 @@ private:
     }
     [[nodiscard]] bool is_gone(NodeId node) const { return edit_.removes(node); }
 
+    /// The `if` that goes with the match and holds this node, if any.
+    [[nodiscard]] NodeId branch_of(NodeId node) const {
+        const NodeId owner = program_.owner(program_.block_of(node));
+        return owner && is_gone(owner) ? owner : NodeId{};
+    }
+
+    /// What may raise must not begin, or cease, to depend on a condition.
+    [[nodiscard]] bool suits(const Fragment& fragment, const Step& step) const {
+        if (fragment.harmless || step.conditional == static_cast<bool>(branch_of(fragment.top))) return true;
+        return step.conditional && fragment.is_quiet() && is_repeatable(program_, fragment.top);
+    }
+
     /// Whether an expression would give the same value if it were evaluated at the root.
     [[nodiscard]] bool holds_until_root(const Fragment& fragment) const {
         if (is<Constant>(program_, fragment.top)) return true;
-        bool holds = fragment.is_quiet() && program_.block_of(fragment.top) == program_.block_of(root_);
+        const NodeId start = branch_of(fragment.top) ? branch_of(fragment.top) : fragment.top;
+        bool holds = fragment.is_quiet() && program_.block_of(start) == program_.block_of(root_);
         fragment.for_each(program_, [&](NodeId node) {
             holds = holds && !(is<Read>(program_, node) &&
                                may_be_rebound(program_, node, root_, [&](NodeId each) { return is_gone(each); }));
         });
-        NodeId writer =
-            holds && !is<Read>(program_, fragment.top) ? program_.next_writer(fragment.top, root_) : NodeId{};
+        NodeId writer = holds && !is<Read>(program_, fragment.top) ? program_.next_writer(start, root_) : NodeId{};
         while (writer && is_gone(writer)) writer = program_.next_writer(writer, root_);
         return holds && !writer;
     }
 
-    /// Something that can be written at the root, any number of times, to give `value`.
-    [[nodiscard]] NodeId model_for(ValueId value, bool only_names) const {
+    /// Something that can be written at the root, any number of times, to give a step's value.
+    [[nodiscard]] NodeId model_for(const Step& step, bool only_names) const {
+        const ValueId value = step.value;
         const auto fits = [&](NodeId node) {
             return (only_names ? is<Read, Constant>(program_, node) : is_repeatable(program_, node)) &&
-                   is_repeatable(program_, node) && gives(node, value) && holds_until_root({program_, node});
+                   is_repeatable(program_, node) && gives(node, value) && holds_until_root({program_, node}) &&
+                   suits({program_, node}, step);
         };
         for (auto leaf = leaves.rbegin(); leaf != leaves.rend(); ++leaf) {
             if (fits(leaf->top)) return leaf->top;
@@ -170,8 +231,9 @@ private:
 
     [[nodiscard]] bool can_drop(const Leaf& leaf) const {
         const auto repeats_it = [&](const Step& step) { return step.value && gives(leaf.top, step.value); };
-        return leaf.harmless || (leaf.is_quiet() && is_repeatable(program_, leaf.top) &&
-                                 std::any_of(steps.begin(), steps.end(), repeats_it));
+        if (leaf.harmless || (leaf.is_quiet() && constant_of(program_, value_of(leaf.top)))) return true;
+        return leaf.is_quiet() && is_repeatable(program_, leaf.top) &&
+               std::any_of(steps.begin(), steps.end(), repeats_it);
     }
 
     bool in_place() {
@@ -181,7 +243,7 @@ private:
             std::optional<std::size_t> best;
             for (std::size_t index = 0; index < leaves.size(); ++index) {
                 const Leaf& leaf = leaves[index];
-                if (leaf.fate == Leaf::Fate::moved || !gives(leaf.top, step.value) ||
+                if (leaf.fate == Leaf::Fate::moved || !gives(leaf.top, step.value) || !suits(leaf, step) ||
                     (leaf.assignment && !holds_until_root(leaf)))
                     continue;
                 if (!best || leaves[*best].assignment || (!leaf.is_quiet() && leaves[*best].is_quiet())) best = index;
@@ -189,7 +251,7 @@ private:
             if (best) {
                 step.does = Step::Does::move;
                 leaves[step.index = *best].fate = Leaf::Fate::moved;
-            } else if (step.model = model_for(step.value, false); !step.model) {
+            } else if (step.model = model_for(step, false); !step.model) {
                 return false;
             }
         }
@@ -222,19 +284,24 @@ private:
         for (Leaf& leaf : leaves) leaf.fate = Leaf::Fate::dropped;
         for (Step& step : steps) {
             if (!step.value) continue;
-            step.model = model_for(step.value, true);
+            step.model = model_for(step, true);
             step.does = step.model ? Step::Does::repeat : Step::Does::read_back;
             if (step.model) continue;
             const auto leaf = std::find_if(leaves.begin(), leaves.end(),
                                            [&](const Leaf& each) { return gives(each.top, step.value); });
             if (leaf == leaves.end()) return false;
-            leaf->fate = Leaf::Fate::temporary;
+            if (branch_of(leaf->top)) {
+                if (leaf->fate == Leaf::Fate::moved || !suits(*leaf, step) || !holds_until_root(*leaf)) return false;
+                step.does = Step::Does::move;
+            }
+            leaf->fate = step.does == Step::Does::move ? Leaf::Fate::moved : Leaf::Fate::temporary;
             step.index = static_cast<std::size_t>(leaf - leaves.begin());
         }
         for (Leaf& leaf : leaves) {
             if (leaf.fate == Leaf::Fate::dropped && !can_drop(leaf)) leaf.fate = Leaf::Fate::statement;
         }
         return hosts_statements() && std::all_of(leaves.begin(), leaves.end(), [&](const Leaf& leaf) {
+                   if (leaf.fate == Leaf::Fate::statement && branch_of(leaf.top)) return false;
                    return leaf.fate == Leaf::Fate::dropped || leaf.assignment || can_hoist(leaf);
                });
     }

@@ -34,9 +34,10 @@ inline std::optional<Scalar> read_scalar(std::string_view text) {
     return Scalar{scanned.kind == Tok::integer ? Literal::integer : Literal::real, text[0] == '-' ? -*number : *number};
 }
 
-/// The literal that a value is, through copies and a minus sign.
+/// The literal that a value is, through copies, constant fields and a minus sign.
 inline std::optional<Scalar> scalar_of(const Program& program, ValueId value) {
     NodeId node = program.producer(original(program, value));
+    if (const Meaning* constant = program.origins[node].meaning) return read_scalar(constant->literal);
     const bool negated = is<Unary>(program, node) && program.fields<Unary>(node).op == Operator::minus;
     if (negated) node = program.source_of(node, 0);
     std::optional<Scalar> scalar = is<Constant>(program, node) ? read_scalar(program.text_of(node)) : std::nullopt;

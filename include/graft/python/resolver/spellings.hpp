@@ -39,8 +39,10 @@ inline constexpr std::string_view anything = "input, ...";
 /// What every table knows of Python itself: the arithmetic that goes into a constant or a scale.
 inline constexpr auto python_rows = std::to_array<Row>({
     {"math.sqrt", "x", row::fresh, Sort::number},
+    {"numpy.sqrt", "x", row::fresh, Sort::unknown},
     {"math.pow", "x, y", row::fresh, Sort::number},
     {"builtins.float", "x", row::fresh, Sort::number},
+    {"builtins.int", "x", row::fresh, Sort::number},
 });
 
 inline constexpr std::size_t max_parameters = 12;
@@ -99,7 +101,10 @@ struct Operation {
     Sort result = Sort::unknown;
     bool has_operator = false;
 
+    /// `.square` stands for the operation that any framework calls so.
     [[nodiscard]] bool answers_to(std::string_view name) const {
+        if (name.starts_with('.'))
+            return std::find(identifiers.begin(), identifiers.end(), name.substr(1)) != identifiers.end();
         return std::find(names.begin(), names.end(), name) != names.end();
     }
 };
@@ -123,6 +128,8 @@ struct Framework {
     std::string_view package;
     /// Modules, and the names that they are usually imported under.
     std::vector<std::pair<std::string_view, std::string_view>> customary_names;
+    /// Modules, and other modules that hold the same layers. It applies to the rows that are added after it.
+    std::vector<std::pair<std::string_view, std::string_view>> layers_also_in{};
 };
 
 class Spellings {
@@ -143,6 +150,18 @@ public:
         if (operation.names.empty()) return fail(concat("the operation '", row.spellings, "' has no dotted name"));
         return {};
     }
+
+    /// A further way to write a known operation.
+    Result<> extend(std::string_view name, std::string_view spelling) {
+        const Operation* known = operation(name);
+        for (Operation& each : operations_) {
+            if (&each == known) return add_spelling(each, spelling);
+        }
+        return fail(concat("no operation is called '", name, "'"));
+    }
+
+    /// Text for a row that is made at run time. It lasts as long as the table.
+    std::string_view keep(std::string text) { return texts_.emplace_back(std::move(text)); }
 
     [[nodiscard]] const Spelling& operator[](SpellingId id) const { return spellings_[id.index - 1]; }
     [[nodiscard]] const std::deque<Operation>& operations() const { return operations_; }
@@ -203,15 +222,26 @@ private:
             if (signature->entries.size() > max_parameters)
                 return fail(concat("'", text, "' has more than ", max_parameters, " parameters"));
         }
-        if (spelling.form != Form::method) operation.names.push_back(key);
+        enter(operation, key, spelling);
+        const Framework* framework = spelling.form == Form::layer ? framework_of(key) : nullptr;
+        for (std::size_t index = 0; framework != nullptr && index < framework->layers_also_in.size(); ++index) {
+            const auto& [home, other] = framework->layers_also_in[index];
+            if (key == concat(home, '.', last_part(key)))
+                enter(operation, keep(concat(other, '.', last_part(key))), spelling);
+        }
+        return {};
+    }
+
+    void enter(Operation& operation, std::string_view key, Spelling spelling) {
+        if (spelling.form != Spelling::Form::method) operation.names.push_back(key);
         operation.identifiers.push_back(last_part(key));
         spelling.alternative =
             std::exchange(indexes_[static_cast<std::size_t>(spelling.form)][key], SpellingId{spellings_.size() + 1});
         spellings_.push_back(std::move(spelling));
-        return {};
     }
 
     std::vector<Framework> frameworks_;
+    std::deque<std::string> texts_;
     std::deque<Operation> operations_;
     std::vector<Spelling> spellings_;
     std::array<std::unordered_map<std::string_view, SpellingId>, 5> indexes_;

@@ -1,27 +1,22 @@
 #pragma once
 
 #include <charconv>
-#include <graft/pattern/pattern.hpp>
-#include <graft/python/adapter/module.hpp>
+#include <graft/python/words/erased.hpp>
 
 namespace graft::py {
 inline namespace words {
 
 /// Exactly this literal. In a word's arguments, `2`, `1e-5`, `true` and `"tanh"` become one by themselves.
-struct Lit {
-    using Bound = Bindings<>;
-    static constexpr std::size_t size = 1;
-    static constexpr bool backtracks = false;
-    template <class D>
-    static constexpr Outlines outlines{any_kind};
-
+struct Lit : LeafWord {
     Scalar scalar;
+
+    constexpr Lit(Scalar given = {}) : scalar(given) {}
 
     template <class Names, class Next>
     bool match(Matcher<Module>& matcher, ValueId value, const Next& next) const {
-        return scalar_of(matcher.tree(), value) == scalar && next();
+        if (scalar_of(matcher.tree(), value) == scalar) return next();
+        return matcher.miss(matcher.tree().producer(value), "the pattern needs another literal here");
     }
-    void needs(Words& /*words*/) const {}
 
     template <class M>
     Draft<ValueId> build(const M& /*match*/, Edit<Module>& edit) const {
@@ -41,6 +36,25 @@ struct Lit {
 
 inline constexpr Lit none{};
 
+struct Near : LeafWord {
+    double number = 0;
+    double tolerance = 0;
+
+    [[nodiscard]] bool admits(double other) const {
+        return other == number || (std::isfinite(number) && std::abs(other - number) <= tolerance * std::abs(number));
+    }
+
+    template <class Names, class Next>
+    bool match(Matcher<Module>& matcher, ValueId value, const Next& next) const {
+        const std::optional<double> found = constant_of(matcher.tree(), value);
+        if (found && admits(*found)) return next();
+        return matcher.miss(matcher.tree().producer(value), "the pattern needs another constant here");
+    }
+};
+
+/// An integer, a float or a constant expression that is within a relative tolerance of `number`.
+constexpr Near near(double number, double tolerance = 0) { return {{}, number, tolerance}; }
+
 template <class T>
 concept Word = Pattern<T> || std::is_arithmetic_v<T> || std::is_same_v<T, const char*>;
 
@@ -49,10 +63,10 @@ constexpr auto word(T given) {
     if constexpr (Pattern<T>) {
         return given;
     } else if constexpr (std::is_same_v<T, const char*>) {
-        return Lit{{Literal::string, 0, given}};
+        return Lit{Scalar{Literal::string, 0, given}};
     } else {
         constexpr Literal number = std::is_integral_v<T> ? Literal::integer : Literal::real;
-        return Lit{{std::is_same_v<T, bool> ? Literal::boolean : number, static_cast<double>(given)}};
+        return Lit{Scalar{std::is_same_v<T, bool> ? Literal::boolean : number, static_cast<double>(given)}};
     }
 }
 

@@ -2,6 +2,7 @@
 
 // Words that say something about one operand.
 
+#include <graft/pattern/op.hpp>
 #include <graft/python/words/literal.hpp>
 
 namespace graft::py {
@@ -42,9 +43,23 @@ constexpr Kw<Name, WordOf<T>> kw(T argument) {
 
 template <Sort Needed, class P>
 struct OfSort : Wrapping<P> {
-    template <class Names, class Next>
-    bool match(Matcher<Module>& matcher, ValueId value, const Next& next) const {
-        return fits(sort_of(matcher.tree(), value), Needed) && this->inner.template match<Names>(matcher, value, next);
+    /// What it assumes must last until the match is checked.
+    static constexpr bool backtracks = true;
+
+    template <class Names>
+    bool match(Matcher<Module>& matcher, ValueId value, Then next) const {
+        Module& module = matcher.tree();
+        return this->inner.template match<Names>(matcher, value, Then{[&] {
+                                                     if (!fits(sort_of(module, value), Needed))
+                                                         return matcher.miss(
+                                                             module.producer(value), "this may be something else than",
+                                                             Needed == Sort::number ? "a number" : "a tensor");
+                                                     if (Needed != Sort::number) return next();
+                                                     module.assumed_numbers.push_back(value);
+                                                     const bool matched = next();
+                                                     module.assumed_numbers.pop_back();
+                                                     return matched;
+                                                 }});
     }
 };
 
@@ -56,6 +71,60 @@ constexpr OfSort<Sort::tensor, P> tensor(P pattern) {
 template <Pattern P>
 constexpr OfSort<Sort::number, P> number(P pattern) {
     return {{pattern}};
+}
+
+template <Meaning::Is What, FixedString Path, class P>
+struct Known : Wrapping<P> {
+    template <class Names>
+    bool match(Matcher<Module>& matcher, ValueId value, Then next) const {
+        const Module& module = matcher.tree();
+        const Meaning* meaning = module.origins[module.producer(original(module, value))].meaning;
+        return meaning != nullptr && meaning->is == What && meaning->path == Path.view() &&
+               this->inner.template match<Names>(matcher, value, next);
+    }
+};
+
+/// An object that is known to be of exactly this class.
+template <FixedString Class, Pattern P>
+constexpr Known<Meaning::Is::instance, Class, P> instance(P pattern) {
+    return {{pattern}};
+}
+
+struct AnyValue : LeafWord {
+    template <class Names>
+    bool match(Matcher<Module>& /*matcher*/, ValueId /*value*/, Then next) const {
+        return next();
+    }
+};
+/// Any value, which the replacement does without.
+inline constexpr AnyValue any_value{};
+
+/// What has this dotted name, such as `torch.float32`.
+template <FixedString Path>
+inline constexpr Known<Meaning::Is::named, Path, AnyValue> named{};
+
+struct SeenValue : LeafWord {
+    template <class Names>
+    bool match(Matcher<Module>& matcher, ValueId value, Then next) const {
+        const NodeId node = matcher.reach(value);
+        return std::find(matcher.nodes().begin(), matcher.nodes().end(), node) != matcher.nodes().end() && next();
+    }
+};
+/// The result of any node that the pattern has matched so far.
+inline constexpr SeenValue seen_value{};
+
+template <FixedString Name>
+struct Given : LeafWord {
+    template <class M>
+    Draft<ValueId> build(const M& match, Edit<Module>& /*edit*/) const {
+        return match.find(Capture<Name>{}).value_or(ValueId{});
+    }
+};
+
+/// In a replacement: a capture that only some alternatives bind. Ask `match.has` first.
+template <FixedString Name>
+constexpr Given<Name> given(Capture<Name> /*capture*/) {
+    return {};
 }
 
 }  // namespace words

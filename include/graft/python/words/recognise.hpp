@@ -42,6 +42,19 @@ inline void consume_call(Matcher<Module>& matcher, NodeId call) {
     }
 }
 
+/// With a keyword such as `inplace` or `out`, a call may do anything.
+inline Draft<ValueId> stage_with(Edit<Module>& edit, const Operation* operation, Effects effects,
+                                 std::span<const Draft<ValueId>> operands) {
+    for (const Draft<ValueId> operand : operands) {
+        if (operation == nullptr || !operand.staged || edit.producer(operand).kind != Python::id<Keyword>) continue;
+        const Signature& signature = operation->signature;
+        const std::size_t slot =
+            signature.find(edit.tree().source.symbols[edit.fields<Keyword>(edit.producer(operand)).name]);
+        if (slot < signature.entries.size() && signature.entries[slot].pinned) effects = Effects::unknown;
+    }
+    return edit.add(Call{{}, {}, effects}, operands);
+}
+
 }  // namespace detail
 
 /// If `node` is the operation with this dotted name or operator, in any spelling, makes it part of the match and gives
@@ -58,13 +71,17 @@ inline std::optional<Recognised> recognise(Matcher<Module>& matcher, NodeId node
         const Spelling& spelling = table[id];
         const auto arguments =
             spelling.operation->answers_to(name) ? bind_arguments(module, spelling, node) : std::nullopt;
-        if (!arguments || arguments->has_more) continue;
+        if (!arguments) continue;
         const std::optional<Recognised> found =
-            detail::select_arguments(module, *spelling.operation, *arguments, keywords);
-        if (!found) continue;
+            arguments->has_more ? std::nullopt
+                                : detail::select_arguments(module, *spelling.operation, *arguments, keywords);
+        if (!found) {
+            matcher.miss(node, "an argument that the pattern does not name is not the default in this call of", name);
+            continue;
+        }
         detail::consume_call(matcher, node);
         if (spelling.form == Spelling::Form::method) matcher.consume(module.source_of(node, 0));
-        if (spelling.form == Spelling::Form::layer && is<Call>(module, module.source_of(node, 0)))
+        if (spelling.form == Spelling::Form::layer && layer_made_by(module, module.source_of(node, 0)))
             detail::consume_call(matcher, module.source_of(node, 0));
         return found;
     }
@@ -72,13 +89,20 @@ inline std::optional<Recognised> recognise(Matcher<Module>& matcher, NodeId node
 }
 
 /// Stages a call of the function with this dotted name; `operands[0]` is filled in here.
+/// Of a function that is not in the table, the rule's author vouches that its result is its own.
 inline Draft<ValueId> stage_call(Edit<Module>& edit, std::string_view path, std::span<Draft<ValueId>> operands) {
     const Operation* operation = edit.tree().names->spellings().operation(path);
     operands[0] = edit.add(Global{{}, edit.tree().source.symbols.intern(path)});
-    // Of a function that is not in the table, the rule's author vouches that its result is its own.
-    return edit.add(
-        Call{{}, {}, operation != nullptr ? operation->effects : Effects::reads | Effects::writes | Effects::raises},
-        operands);
+    return detail::stage_with(edit, operation, operation != nullptr ? operation->effects : row::stateful, operands);
+}
+
+/// Stages a call of a method of `operands[0]`.
+inline Draft<ValueId> stage_method(Edit<Module>& edit, std::string_view name, std::span<Draft<ValueId>> operands) {
+    const Spellings& table = edit.tree().names->spellings();
+    const SpellingId id = table.find(Spelling::Form::method, name);
+    operands[0] = edit.add(Attribute{{}, edit.tree().source.symbols.intern(name)}, operands[0]);
+    return detail::stage_with(edit, id ? table[id].operation : nullptr, id ? table[id].effects() : Effects::unknown,
+                              operands);
 }
 
 }  // namespace graft::py
