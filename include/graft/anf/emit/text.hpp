@@ -1,0 +1,179 @@
+#pragma once
+
+#include <graft/anf/module.hpp>
+
+namespace graft::anf {
+
+/// A node's kind and fields, without its operands: `getattr shape`.
+inline std::string describe(const Module& module, NodeId node) {
+    const std::string_view kind = info_of(module, node).name;
+    const auto with = [&](Symbol name) { return name ? concat(kind, ' ', module.symbols[name]) : std::string{kind}; };
+    const auto in_space = [&](Space space, Symbol name) {
+        constexpr std::array prefixes{"", "nonlocal ", "self.", ""};
+        return concat(kind, ' ', prefixes[static_cast<std::size_t>(space)], module.symbols[name]);
+    };
+    switch (module.kind(node)) {
+        case id<Constant>: return with(module.fields<Constant>(node).text);
+        case id<Parameter>: return with(module.origins[node].name);
+        case id<Function>:
+            return module.is_closure(node) ? with(module.signature(node).qualified_name)
+                                           : concat("block ", module.symbols[module.origins[node].name]);
+        case id<Resolve>: return in_space(module.fields<Resolve>(node).space, module.fields<Resolve>(node).name);
+        case id<Assign>: return in_space(module.fields<Assign>(node).space, module.fields<Assign>(node).name);
+        case id<Bound>: return with(module.fields<Bound>(node).name);
+        case id<Keyword>: return with(module.fields<Keyword>(node).name);
+        case id<GetAttr>: return with(module.fields<GetAttr>(node).name);
+        case id<SetAttr>: return with(module.fields<SetAttr>(node).name);
+        case id<DelAttr>: return with(module.fields<DelAttr>(node).name);
+        case id<Collect>: return concat(kind, module.fields<Collect>(node).mapping ? " **" : " *");
+        case id<Unary>: return concat(kind, ' ', py::about(module.fields<Unary>(node).op).text);
+        case id<Binary>: {
+            const Binary binary = module.fields<Binary>(node);
+            return concat(kind, ' ', py::about(binary.op).text, binary.in_place ? "=" : "");
+        }
+        case id<Unpack>: {
+            const Unpack unpack = module.fields<Unpack>(node);
+            return concat(kind, ' ', unpack.count, unpack.star == Unpack::no_star ? "" : concat(" *", unpack.star));
+        }
+        case id<Format>: {
+            const char conversion = module.fields<Format>(node).conversion;
+            return concat(kind, conversion != 0 ? concat(" !", conversion) : "");
+        }
+        default: return std::string{kind};
+    }
+}
+
+/// A parameter list as Python writes it, with its `/` and `*`. `spell` gives each parameter without its stars.
+template <class Spell>
+std::string parameter_list(const Module& module, NodeId function, Spell spell) {
+    std::string list;
+    const auto put = [&](std::string_view part) { (list += list.empty() ? "" : ", ") += part; };
+    ParameterKind previous = ParameterKind::positional;
+    for (const NodeId parameter : module.parameters(function)) {
+        const ParameterKind kind = module.fields<Parameter>(parameter).kind;
+        if (previous == ParameterKind::positional_only && kind != previous) put("/");
+        if (kind == ParameterKind::keyword_only && previous < ParameterKind::variadic) put("*");
+        put(concat(kind == ParameterKind::variadic ? "*" : (kind == ParameterKind::variadic_keywords ? "**" : ""),
+                   spell(parameter)));
+        previous = kind;
+    }
+    if (previous == ParameterKind::positional_only) put("/");
+    return list;
+}
+
+/// Lists one function after another, with no nesting. Values are numbered within each outermost function.
+class Listing {
+public:
+    explicit Listing(const Module& module) : module_(module), lines_(module.lines()) {}
+
+    std::string run() && {
+        for (const NodeId root : nodes_in(module_, module_.body())) {
+            count_ = 0;
+            // Blocks are defined last first, so a stack of them reads in the order of the source.
+            for (std::vector<NodeId> waiting{root}; !waiting.empty();) {
+                const NodeId function = waiting.back();
+                waiting.pop_back();
+                heading(function);
+                for (const NodeId node : nodes_in(module_, module_.first_block(function))) {
+                    if (is<Function>(module_, node)) waiting.push_back(node);
+                    statement(node, module_.origins[function].scope);
+                }
+            }
+            text_ += '\n';
+        }
+        for (const Refusal& refusal : module_.refusals)
+            text_ += concat("# ", refusal.position.line, ':', refusal.position.column, ' ', refusal.message, '\n');
+        return std::move(text_);
+    }
+
+private:
+    std::string one_line(Symbol spelling) const {
+        std::string text;
+        for (const char c : module_.symbols[spelling]) text += c == '\n' ? "\\n" : (c == '\r' ? "" : concat(c));
+        return text;
+    }
+
+    std::string name(NodeId node) {
+        switch (module_.kind(node)) {
+            case id<Constant>: return one_line(module_.fields<Constant>(node).text);
+            case id<Nothing>: return "nothing";
+            case id<Keyword>: return concat(module_.symbols[module_.fields<Keyword>(node).name], '=', operands(node));
+            case id<Starred>: return '*' + operands(node);
+            case id<DoubleStarred>: return "**" + operands(node);
+            default: break;
+        }
+        if (numbers_[node] == 0) numbers_.at(node) = ++count_;
+        const std::string_view given = module_.symbols[module_.origins[node].name];
+        return concat(is<Function>(module_, node) ? '@' : '%', given, given.empty() ? "" : ".", numbers_[node]);
+    }
+
+    std::string operands(NodeId node, std::size_t first = 0) {
+        std::string list;
+        for (std::size_t index = first; index < module_.operand_count(node); ++index)
+            (list += index == first ? "" : ", ") += name(module_.source_of(node, index));
+        return list;
+    }
+
+    void finish_line(NodeId node, Symbol known_scope) {
+        const Origin origin = module_.origins[node];
+        const Position at = lines_.locate(origin.span.begin);
+        text_ += concat("  # ", at.line, ':', at.column);
+        if (origin.scope != known_scope) text_ += concat(" in ", module_.symbols[origin.scope]);
+        text_ += '\n';
+    }
+
+    void heading(NodeId function) {
+        const bool outermost = module_.block_of(function) == module_.body();
+        text_ += outermost ? describe(module_, function) : name(function);
+        text_ += concat('(',
+                        parameter_list(module_, function,
+                                       [&](NodeId parameter) {
+                                           const Symbol fallback = module_.fields<Parameter>(parameter).fallback;
+                                           return concat(name(parameter), fallback ? "=" : "", one_line(fallback));
+                                       }),
+                        ')');
+        for (const auto& [flag, value] : module_.note(function).attributes) {
+            text_ += concat(' ', flag, '=',
+                            std::visit(
+                                []<class T>(const T& held) -> std::string {
+                                    if constexpr (std::same_as<T, std::string>)
+                                        return concat('"', held, '"');
+                                    else if constexpr (std::same_as<T, bool>)
+                                        return held ? "True" : "False";
+                                    else
+                                        return std::to_string(held);
+                                },
+                                value));
+        }
+        text_ += ':';
+        finish_line(function, outermost ? Symbol{} : module_.origins[function].scope);
+    }
+
+    void statement(NodeId node, Symbol scope) {
+        if (is<Parameter, Constant, Nothing, Keyword, Starred, DoubleStarred>(module_, node) ||
+            module_.has_role(node, Role::block))
+            return;
+        text_ += "    ";
+        if (module_.result_count(node) > 0) text_ += name(node) + " = ";
+        if (is<Jump, Apply>(module_, node)) {
+            text_ += concat(is<Jump>(module_, node) ? "jump " : "", name(module_.source_of(node, 0)));
+            text_ += concat('(', operands(node, 1), ')');
+        } else {
+            const std::string head = describe(module_, node);
+            text_ += head;
+            const bool is_word = head == info_of(module_, node).name;
+            if (is_word || module_.operand_count(node) > 0) text_ += concat(is_word ? "(" : " (", operands(node), ')');
+        }
+        finish_line(node, scope);
+    }
+
+    const Module& module_;
+    Lines lines_;
+    SideTable<NodeId, std::uint32_t> numbers_;
+    std::uint32_t count_ = 0;
+    std::string text_;
+};
+
+inline std::string to_text(const Module& module) { return Listing{module}.run(); }
+
+}  // namespace graft::anf

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <graft/anf/lowering/functions.hpp>
+#include <graft/anf/verify.hpp>
+
+namespace graft::anf {
+
+/// Lowers these Functions or Lambdas of a Python graph. Each node's scope is `layer`; with none, the name of its class
+/// or function. One that cannot be lowered is among the module's refusals.
+inline Module lower(const py::Program& source, std::span<const NodeId> functions, std::string_view layer = {}) {
+    Module module;
+    module.text = source.source.text;
+    module.symbols = source.source.symbols;
+    if (functions.size() > 1) {
+        module.reserve(source.size());
+        module.origins.reserve(source.size());
+    }
+    lowering::Functions lowering{source, module};
+    for (const NodeId function : functions) lowering.outermost(function, layer);
+    if (!module.refusals.empty()) {
+        const Lines lines = module.lines();
+        for (Refusal& refusal : module.refusals) {
+            const Position obstacle = lines.locate(refusal.obstacle.begin);
+            refusal.position = lines.locate(refusal.span.begin);
+            refusal.message += concat(" at ", obstacle.line, ':', obstacle.column);
+        }
+    }
+    return module;
+}
+
+/// Lowers every `def` that is in no other: functions and methods.
+inline Module lower(const py::Program& source) {
+    std::vector<NodeId> functions;
+    for (NodeId node = first_from(source, source.body()); node;) {
+        if (is<py::Function>(source, node)) functions.push_back(node);
+        node = is<py::Function>(source, node) ? skip(source, node) : successor(source, node);
+    }
+    return lower(source, functions);
+}
+
+}  // namespace graft::anf

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <graft/anf/lowering/flow.hpp>
+#include <graft/anf/lowering/survey.hpp>
+
+namespace graft::anf::lowering {
+
+/// Reads and assigns variables, wherever they are stored.
+class Variables : public Flow {
+protected:
+    Variables(const py::Program& source, Module& module) : Flow(source, module), survey_(source) {
+        values_.reserve(source.size());
+    }
+
+    [[nodiscard]] ValueId input(NodeId node, std::size_t index = 0) const {
+        return values_[source_.source_of(node, index)];
+    }
+
+    /// In a class, `__name` stands for `_Class__name`.
+    Symbol mangled(Symbol name) {
+        if (class_name_.empty()) return name;
+        const std::string_view text = module_.symbols[name];
+        if (!text.starts_with("__") || text.ends_with("__")) return name;
+        return module_.symbols.intern(concat('_', class_name_, text));
+    }
+
+    void make_cells(py::ScopeId scope) {
+        for (py::VariableId each = survey_.first_cell(scope); each; each = survey_.next_cell(each))
+            homes_.at(each) = named(add(Cell{}, nothing()), each);
+    }
+
+    ValueId read(NodeId node) {
+        const py::VariableId variable = source_.variable_of(node);
+        return has(source_.effects(node), Effects::raises) ? bound(node, current(variable)) : current(variable);
+    }
+
+    ValueId bind(py::VariableId variable, ValueId value) {
+        set(variable, named(value, variable));
+        for (BoxId box = innermost_box_[variable]; box; box = boxes_[box].outer) add(Store{}, boxes_[box].cell, value);
+        return value;
+    }
+
+    ValueId load(NodeId node) {
+        const py::VariableId variable = source_.variable_of(node);
+        if (!homes_[variable]) return add(outside<Resolve>(variable));
+        return survey_.is_constant(variable) ? homes_[variable] : bound(node, add(Load{}, homes_[variable]));
+    }
+
+    ValueId store(py::VariableId variable, ValueId value) {
+        if (survey_.is_constant(variable)) return homes_.at(variable) = named(value, variable);
+        homes_[variable] ? add(Store{}, homes_[variable], value) : add(outside<Assign>(variable), value);
+        return value;
+    }
+
+    void remove(NodeId node) {
+        const py::VariableId variable = source_.variable_of(node);
+        if (is<py::Unbind>(source_, node)) {
+            bound(node, current(variable));
+            bind(variable, nothing());
+        } else if (homes_[variable]) {
+            load(node);
+            store(variable, nothing());
+        } else {
+            add(outside<Assign>(variable));
+        }
+    }
+
+    /// From now on every assignment to the variable goes to a cell too.
+    void box(py::VariableId variable) {
+        const BoxId added = boxes_.add({named(add(Cell{}, current(variable)), variable), innermost_box_[variable]});
+        innermost_box_.at(variable) = added;
+    }
+    void unbox(py::VariableId variable) {
+        const Box box = boxes_[innermost_box_[variable]];
+        innermost_box_.at(variable) = box.outer;
+        set(variable, named(add(Load{}, box.cell), variable));
+    }
+
+    Survey survey_;
+    /// For each node of the source.
+    SideTable<NodeId, ValueId> values_;
+    /// Without its leading underscores.
+    std::string_view class_name_;
+
+private:
+    using BoxId = Id<struct BoxTag>;
+    struct Box {
+        ValueId cell;
+        BoxId outer;
+    };
+
+    template <NodeKind K>
+    K outside(py::VariableId id) {
+        const py::Variable& variable = source_.variables[id];
+        const bool is_closure = variable.storage == py::Storage::cell ||
+                                (!class_name_.empty() && module_.symbols[variable.name] == "__class__");
+        return {{}, is_closure ? Space::closure : Space::global, mangled(variable.name)};
+    }
+
+    ValueId bound(NodeId reader, ValueId value) {
+        const py::VariableId id = source_.variable_of(reader);
+        const py::Variable& variable = source_.variables[id];
+        const py::ScopeId scope = source_.scope_of[source_.block_of(reader)];
+        const bool same_frame = source_.scopes[scope].frame == source_.scopes[variable.scope].frame;
+        const Bound::From from = scope == variable.scope ? Bound::From::owner
+                                 : same_frame            ? Bound::From::comprehension
+                                                         : Bound::From::closure;
+        return named(add(Bound{{}, from, variable.name}, value), id);
+    }
+
+    /// A shared variable's cell, or its value if it is constant. None for one that is outside the graph.
+    SideTable<py::VariableId, ValueId> homes_;
+    Table<BoxId, Box> boxes_;
+    SideTable<py::VariableId, BoxId> innermost_box_;
+};
+
+}  // namespace graft::anf::lowering
