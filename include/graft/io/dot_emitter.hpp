@@ -22,33 +22,42 @@ struct DotEmitter {
         Numbering<T> numbers{tree};
         std::string boxes;
         std::string arrows;
+        std::size_t frames = 0;
+        // The owner of the frame that was just opened. An arrow to a frame must aim at a box in it.
+        Node unlinked{};
         const auto visit = [&](Node node) {
             if (is_folded(tree, node)) return;
             const std::string id = quoted(concat('%', numbers[node]));
             boxes += concat(id, " [label=", quoted(title(tree, node)),
                             has(tree.effects(node), Effects::writes) ? ", fillcolor=bisque" : "", "];\n");
+            if (const Node owning = std::exchange(unlinked, {})) {
+                arrows += concat(quoted(concat('%', numbers[owning])), " -> ", id, " [lhead=cluster_", frames - 1,
+                                 ", style=dashed, color=gray, minlen=2];\n");
+            }
             for (std::size_t index = 0; index < tree.operand_count(node); ++index)
                 arrows += arrow(tree, node, index, numbers);
         };
-        std::size_t frames = 0;
         const auto is_framed = [&](typename T::Block block) {
             return owner(tree, block) || next_block(tree, tree.body());
         };
         const auto enter = [&](typename T::Block block, std::size_t index) {
             if (!is_framed(block)) return;
-            const Node node = owner(tree, block);
+            const Node node = unlinked = owner(tree, block);
             const std::string part =
                 index > 0 || next_block(tree, block) ? concat(node ? ", " : "", "block ", index) : "";
             boxes += concat("subgraph cluster_", frames++, " {\nlabel=", quoted((node ? title(tree, node) : "") + part),
                             ";\n");
         };
-        walk_blocks(tree, visit, enter, [&](typename T::Block block) { boxes += is_framed(block) ? "}\n" : ""; });
+        walk_blocks(tree, visit, enter, [&](typename T::Block block) {
+            boxes += is_framed(block) ? "}\n" : "";
+            unlinked = {};
+        });
         return concat("digraph tree {\n", style, boxes, arrows, "}\n");
     }
 
 private:
     static constexpr std::string_view style =
-        "graph [fontname=Helvetica, labeljust=l, color=gray, ranksep=0.3];\n"
+        "graph [compound=true, fontname=Helvetica, labeljust=l, color=gray, ranksep=0.3];\n"
         "node [fontname=Helvetica, shape=box, style=\"rounded,filled\", fillcolor=white, height=0.3];\n"
         "edge [fontname=Helvetica, fontsize=10];\n";
 

@@ -36,7 +36,7 @@ struct Labels {
 
     /// A picture shows the flow of data: a read is an arrow, and the name of a callee is in the label of its call.
     [[nodiscard]] bool folds(const Program& program, NodeId node) const {
-        if (is<Read>(program, node)) return !is_self(program, node) || names_callee(program, node);
+        if (is<Read>(program, node)) return true;
         if (is<Store>(program, node))
             return is<Function, Class, Import>(program, program.source_of(node, 0)) &&
                    !is_used(program, value_of(node));
@@ -45,7 +45,7 @@ struct Labels {
 
     /// Whether a folded node stands for no data at all, so that no arrow passes through it.
     [[nodiscard]] bool ends_arrows(const Program& program, NodeId node) const {
-        return is<Read>(program, node) && is_self(program, node);
+        return is<Read>(program, node) && is_self(program, node) && names_callee(program, node);
     }
 
 private:
