@@ -2,6 +2,7 @@
 
 #include <graft/python/adapter/builder.hpp>
 #include <graft/python/adapter/facts.hpp>
+#include <graft/python/adapter/objects.hpp>
 
 namespace graft::py::lowering {
 
@@ -84,12 +85,17 @@ private:
         switch (ast_.kind(id)) {
             case Syntax::Attribute: return attribute(id, first);
             case Syntax::BinOp: return add(Binary{{}, ast_[id].op()}, id, {first, expression(ast_.child(id, 1))});
-            case Syntax::Subscript: return add(Subscript{}, id, {first, expression(ast_.child(id, 1))});
+            case Syntax::Subscript: {
+                const NodeId index = expression(ast_.child(id, 1));
+                return add(Subscript{}, id, {first, index}, item_of(program_, first, index));
+            }
             default: {
                 const std::size_t start = mark();
                 hold(first);
                 hold_arguments(ast_.children(id).subspan(1));
-                return gather(classify_call(program_, held(start)), id, start);
+                const Call fields = makes_plain_layer(program_, first, id) ? Call{{}, {}, Effects::none}
+                                                                           : classify_call(program_, held(start));
+                return note_result(program_, gather(fields, id, start));
             }
         }
     }

@@ -21,6 +21,9 @@ public:
         analyse(ast_.root(), {});
         for (VariableId id{1}; id.index < program.variables.size(); ++id.index) {
             if (program.scopes[frame_of(id)].exposed) to_memory(id);
+            if (!may_be_mangled(program.name_of(id))) continue;
+            to_memory(id);
+            ++program.variables[id].bindings;
         }
     }
 
@@ -64,6 +67,7 @@ private:
         scan_inside(syntax);
         if (kind != Syntax::Group) declare_all(kind == Syntax::ClassDef ? Storage::class_attribute : Storage::ssa);
         for (const Mention mention : mentions_) resolve(mention);
+        if (is_comprehension(kind)) expose_carried(syntax);
         // What is nested in a class does not see its variables.
         if (kind == Syntax::ClassDef) unshadow(shadowed);
 
@@ -108,6 +112,26 @@ private:
         if (node.has(AstNode::stored | AstNode::deleted)) ++program_.variables[id].bindings;
         if (mention.use != Use::plain || frame_of(id) != program_.scopes[scope_].frame) to_memory(id);
         if (exposes_[node.symbol] == Exposes::always && !visible_[node.symbol]) expose();
+    }
+
+    /// A later clause of a comprehension can bind what an earlier one reads on its next turn. It has no merges for that.
+    void expose_carried(AstId comprehension) {
+        const AstId first = first_clause(comprehension);
+        if (first == ast_.children(comprehension).back()) return;
+        const AstId start = ast_.first_in(first);
+        std::sort(mentions_.begin(), mentions_.end(), [](Mention a, Mention b) { return a.name < b.name; });
+        std::map<VariableId, bool> is_read;
+        for (const Mention mention : mentions_) {
+            const VariableId id = variable(mention.name);
+            if (mention.name < start || program_.variables[id].scope != scope_) continue;
+            if (!ast_[mention.name].has(AstNode::stored)) is_read[id] = true;
+            if (ast_[mention.name].has(AstNode::stored) && is_read[id]) to_memory(id);
+        }
+    }
+
+    /// Within a class `C`, `__x` is `_C__x`, so two spellings may be one variable, and one spelling two.
+    static bool may_be_mangled(std::string_view name) {
+        return name.starts_with('_') && name.find("__") != std::string_view::npos && !name.ends_with("__");
     }
 
     void expose() { program_.scopes[program_.scopes[scope_].frame].exposed = true; }
@@ -162,7 +186,11 @@ private:
                 scan_parameters(parts[3]);
                 hide(parts[4]);
                 return scan_definition(id);
-            case Syntax::ClassDef: scan(parts[3]); return scan_definition(id);
+            case Syntax::ClassDef:
+                scan(parts[3]);
+                // The bases of a generic class are evaluated in a scope of their own.
+                if (ast_[parts[2]].child_count > 0) hide(parts[3]);
+                return scan_definition(id);
             case Syntax::Lambda:
                 scan_parameters(parts[0]);
                 nested_.push_back(id);
@@ -181,7 +209,8 @@ private:
                 scan(parts[1]);
                 return true;
             case Syntax::AnnAssign:
-                scan(parts[0]);
+                // `(x): int` binds nothing.
+                ast_[parts[0]].has(AstNode::parenthesised) && !parts[2] ? hide(parts[0]) : scan(parts[0]);
                 if (program_.syntax_of(scope_) != Syntax::FunctionDef) hide(parts[1]);
                 scan(parts[2]);
                 return true;
