@@ -24,7 +24,9 @@ protected:
         if (is_passed_over(node)) return;
         if (is<Constant>(program_, node))
             return settle(node, self_contained(program_.text_of(node)), precedence_of(program_, node));
-        if (is<Text>(program_, node)) return settle(node, std::string{program_.text_of(node)});
+        // The label of `{x=}` has no opening, and comes back with its field.
+        if (is<Text>(program_, node))
+            return settle(node, opening_of(program_, node).empty() ? "" : std::string{program_.text_of(node)});
         if (is<Read, Load>(program_, node)) {
             const bool is_steady = is<Read>(program_, node) && !has(program_.effects(node), Effects::raises) &&
                                    !rebound_[program_.variable_of(node)];

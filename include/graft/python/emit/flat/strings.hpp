@@ -46,7 +46,6 @@ std::string formatted_string(const Program& program, NodeId format, Spell text) 
             whole += program.text_of(piece);
             continue;
         }
-        // The label of `{x=}` comes back with its field.
         const std::string_view opening = opening_of(program, piece);
         if (opening.empty()) continue;
         // Two texts stay apart, since the first could end in an escape that the second would continue.
