@@ -104,9 +104,9 @@ void wrap_parameters(Module& module, NodeId function, Wrap wrap) {
     }
 }
 
-/// For `wrap_parameters`: applies a global function to a parameter.
-inline ValueId apply_global(Module& module, Place place, std::string_view name, NodeId parameter,
-                            Space space = Space::global) {
+/// For `wrap_parameters`: applies the function of this name to a parameter.
+inline ValueId apply_named(Module& module, Place place, std::string_view name, NodeId parameter,
+                           Space space = Space::global) {
     const Origin origin = module.origins[parameter];
     const NodeId callee =
         module.put(place, Resolve{{}, space, module.symbols.intern(name)}, {}, {origin.span, {}, origin.scope});

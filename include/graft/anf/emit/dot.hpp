@@ -8,9 +8,7 @@ namespace graft::anf {
 /// For the emitters of any tree: a node's fields, and the variable that holds it.
 struct Labels {
     std::string operator()(const Module& module, NodeId node) const {
-        const std::string described = describe(module, node);
-        const std::size_t space = described.find(' ');
-        std::string label = space == std::string::npos ? "" : described.substr(space + 1);
+        std::string label = details(module, node);
         if (const Symbol name = module.origins[node].name; name && !is<Function, Parameter, Bound>(module, node))
             label += concat(label.empty() ? "" : " ", "as ", module.symbols[name]);
         return label;

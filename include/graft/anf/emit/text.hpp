@@ -4,42 +4,40 @@
 
 namespace graft::anf {
 
-/// A node's kind and fields, without its operands: `getattr shape`.
-inline std::string describe(const Module& module, NodeId node) {
-    const std::string_view kind = info_of(module, node).name;
-    const auto with = [&](Symbol name) { return name ? concat(kind, ' ', module.symbols[name]) : std::string{kind}; };
-    const auto in_space = [&](Space space, Symbol name) {
+/// A node's fields as text: the `shape` of a `getattr`, the `+` of a `binary`.
+inline std::string details(const Module& module, NodeId node) {
+    const auto text = [&](Symbol symbol) { return std::string{module.symbols[symbol]}; };
+    const auto in_space = [&](const auto& fields) {
         constexpr std::array prefixes{"", "nonlocal ", "self.", ""};
-        return concat(kind, ' ', prefixes[static_cast<std::size_t>(space)], module.symbols[name]);
+        return prefixes[static_cast<std::size_t>(fields.space)] + text(fields.name);
     };
     switch (module.kind(node)) {
-        case id<Constant>: return with(module.fields<Constant>(node).text);
-        case id<Parameter>: return with(module.origins[node].name);
+        case id<Constant>: return text(module.fields<Constant>(node).text);
+        case id<Parameter>: return text(module.origins[node].name);
         case id<Function>:
-            return module.is_closure(node) ? with(module.signature(node).qualified_name)
-                                           : concat("block ", module.symbols[module.origins[node].name]);
-        case id<Resolve>: return in_space(module.fields<Resolve>(node).space, module.fields<Resolve>(node).name);
-        case id<Assign>: return in_space(module.fields<Assign>(node).space, module.fields<Assign>(node).name);
-        case id<Bound>: return with(module.fields<Bound>(node).name);
-        case id<Keyword>: return with(module.fields<Keyword>(node).name);
-        case id<GetAttr>: return with(module.fields<GetAttr>(node).name);
-        case id<SetAttr>: return with(module.fields<SetAttr>(node).name);
-        case id<DelAttr>: return with(module.fields<DelAttr>(node).name);
-        case id<Collect>: return concat(kind, module.fields<Collect>(node).mapping ? " **" : " *");
-        case id<Unary>: return concat(kind, ' ', py::about(module.fields<Unary>(node).op).text);
+            return text(module.is_closure(node) ? module.signature(node).qualified_name : module.origins[node].name);
+        case id<Resolve>: return in_space(module.fields<Resolve>(node));
+        case id<Assign>: return in_space(module.fields<Assign>(node));
+        case id<Bound>: return text(module.fields<Bound>(node).name);
+        case id<Keyword>: return text(module.fields<Keyword>(node).name);
+        case id<GetAttr>: return text(module.fields<GetAttr>(node).name);
+        case id<SetAttr>: return text(module.fields<SetAttr>(node).name);
+        case id<DelAttr>: return text(module.fields<DelAttr>(node).name);
+        case id<Collect>: return module.fields<Collect>(node).mapping ? "**" : "*";
+        case id<Unary>: return concat(py::about(module.fields<Unary>(node).op).text);
         case id<Binary>: {
             const Binary binary = module.fields<Binary>(node);
-            return concat(kind, ' ', py::about(binary.op).text, binary.in_place ? "=" : "");
+            return concat(py::about(binary.op).text, binary.in_place ? "=" : "");
         }
         case id<Unpack>: {
             const Unpack unpack = module.fields<Unpack>(node);
-            return concat(kind, ' ', unpack.count, unpack.star == Unpack::no_star ? "" : concat(" *", unpack.star));
+            return concat(unpack.count, unpack.star == Unpack::no_star ? "" : concat(" *", unpack.star));
         }
         case id<Format>: {
             const char conversion = module.fields<Format>(node).conversion;
-            return concat(kind, conversion != 0 ? concat(" !", conversion) : "");
+            return conversion != 0 ? concat('!', conversion) : "";
         }
-        default: return std::string{kind};
+        default: return {};
     }
 }
 
@@ -124,7 +122,7 @@ private:
 
     void heading(NodeId function) {
         const bool outermost = module_.block_of(function) == module_.body();
-        text_ += outermost ? describe(module_, function) : name(function);
+        text_ += outermost ? "function " + details(module_, function) : name(function);
         text_ += concat('(',
                         parameter_list(module_, function,
                                        [&](NodeId parameter) {
@@ -159,10 +157,9 @@ private:
             text_ += concat(is<Jump>(module_, node) ? "jump " : "", name(module_.source_of(node, 0)));
             text_ += concat('(', operands(node, 1), ')');
         } else {
-            const std::string head = describe(module_, node);
-            text_ += head;
-            const bool is_word = head == info_of(module_, node).name;
-            if (is_word || module_.operand_count(node) > 0) text_ += concat(is_word ? "(" : " (", operands(node), ')');
+            const std::string fields = details(module_, node);
+            text_ += concat(info_of(module_, node).name, fields.empty() ? "" : concat('[', fields, ']'));
+            if (module_.operand_count(node) > 0) text_ += concat('(', operands(node), ')');
         }
         finish_line(node, scope);
     }

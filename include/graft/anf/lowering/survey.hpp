@@ -111,6 +111,10 @@ private:
 
     [[nodiscard]] std::string_view scope_obstacle(NodeId owner) const {
         if (!source_.first_block(owner)) return "no graph";
+        std::size_t depth = 0;
+        for (py::ScopeId scope = scope_of(owner); scope; scope = source_.scopes[scope].parent) ++depth;
+        // As Python, each takes three of the hundred levels of indentation.
+        if (depth > 24) return "too many nested scopes";
         return source_.scopes[scope_of(owner)].exposed ? "a use of 'locals', 'eval' or the like" : "";
     }
 
