@@ -12,7 +12,7 @@ protected:
     static constexpr std::size_t foreign = SIZE_MAX - 1;
 
     /// What an identifier says of the object that it is applied to.
-    enum class Role : std::uint8_t { none, setter, field_table, hook, mutator, weights, inspector };
+    enum class Role : std::uint8_t { none, setter, field_table, hook, mutator, weights, inspector, getter, hands_on };
 
     struct Context {
         /// The class that `self`, or a name bound here, belongs to.
@@ -36,6 +36,10 @@ protected:
              {"register_forward_hook", "register_forward_pre_hook", "register_backward_hook",
               "register_full_backward_hook", "register_full_backward_pre_hook", "register_backward_pre_hook"});
         give(Role::mutator, {"append", "insert", "extend", "pop", "update", "clear", "__setitem__", "__delitem__"});
+        give(Role::getter, {"getattr", "get_submodule"});
+        give(Role::hands_on,
+             {"to", "to_empty", "to_float", "type", "float", "double", "half", "bfloat16", "cpu", "cuda", "train",
+              "eval", "set_train", "requires_grad_", "apply", "modules", "named_modules", "cells_and_names"});
         give(Role::weights, {"weight", "bias"});
         give(Role::inspector, {"len", "enumerate", "zip", "reversed", "isinstance"});
     }

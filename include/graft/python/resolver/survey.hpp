@@ -80,6 +80,10 @@ private:
         const auto parts = ast_.children(id);
         const Role role = role_of(parts[0]);
         if (role == Role::setter) call_setter(id, context);
+        for (const AstId part : parts.first(role == Role::getter && context.at.self ? parts.size() : 0)) {
+            const std::string_view name = first_part(string_text(source_, part));
+            if (!name.empty()) summary_.classes[context.owner].escaping.push_back(Symbols::hash(name));
+        }
         for (const AstId part : role == Role::inspector ? parts : parts.first(1)) only_looked_at_.at(part) = true;
     }
 
