@@ -188,11 +188,16 @@ private:
         alternative(done, node, parts[2]);
 
         const auto handlers = ast_.children(parts[1]);
+        std::size_t previous_handler = 0;
         for (const AstId handler : handlers) {
             in_block(node, [&] {
-                // Several handlers of a group can run, one after the other.
-                if (groups || handler == handlers[0])
-                    ssa_.assume_any(done.mark, first, groups ? ssa_.watched() : after_body, at_.block);
+                if (handler == handlers[0]) {
+                    ssa_.assume_any(done.mark, first, after_body, at_.block);
+                } else if (groups) {
+                    // Several handlers of a group can run, one after the other.
+                    ssa_.assume_any(ssa_.mark(), previous_handler, ssa_.watched(), at_.block);
+                }
+                previous_handler = ssa_.watched();
                 give(ast_.child(handler, 0));
             });
             const std::size_t tested = ssa_.mark();

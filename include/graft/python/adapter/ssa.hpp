@@ -21,7 +21,10 @@ public:
     struct Join {
         std::size_t mark = 0;
         std::uint32_t paths = 0;
+        /// The first path's changes since `mark`, then what each further path has different from the one before it.
         Buffer<Entry> arrivals{};
+        std::size_t from_first_path = 0;
+        std::size_t changes_seen = 0;
     };
 
     explicit Ssa(Program& program) : program_(program) { current_.reserve(program.variables.size()); }
@@ -43,25 +46,34 @@ public:
         while (trail_.size() > mark) {
             const Entry old = trail_.pop_back();
             current_.at(old.variable) = old.definition;
+            changes_.push_back(old.variable);
         }
     }
 
     void arrive(Join& join) {
         if (!reachable) return;
-        ++join.paths;
         ++visit_;
-        for (const Entry changed : trail_.from(join.mark)) {
-            if (std::exchange(visited_.at(changed.variable), visit_) != visit_)
-                join.arrivals.push_back({changed.variable, current_[changed.variable]});
+        const auto note = [&](VariableId variable) {
+            if (std::exchange(visited_.at(variable), visit_) != visit_)
+                join.arrivals.push_back({variable, current_[variable]});
+        };
+        if (join.paths++ == 0) {
+            for (const Entry changed : trail_.from(join.mark)) note(changed.variable);
+            join.from_first_path = join.arrivals.size();
+        } else {
+            for (const VariableId variable : changes_.from(join.changes_seen)) note(variable);
         }
+        join.changes_seen = changes_.size();
     }
 
     /// Goes on from a join, which is at the end of `block` for now.
     void land(Join& join, BlockId block) {
         rewind(join.mark);
         reachable = join.paths > 0;
+        ++visit_;
+        for (const Entry first : join.arrivals.from(0).first(join.from_first_path)) visited_.at(first.variable) = visit_;
         for_each_variable(join.arrivals, [&](VariableId variable, std::span<const Entry> arrived) {
-            merge(variable, arrived, arrived.size() < join.paths, block, false);
+            merge(variable, arrived, visited_[variable] != visit_, block, false);
         });
     }
 
@@ -138,6 +150,7 @@ private:
 
     void set(VariableId variable, DefinitionId definition) {
         trail_.push_back({variable, std::exchange(current_.at(variable), definition)});
+        changes_.push_back(variable);
     }
 
     template <class Visit>
@@ -152,7 +165,10 @@ private:
     void merge(VariableId variable, std::span<const Entry> arrived, bool or_unchanged, BlockId block,
                bool exceptional) {
         const DefinitionId old = current_[variable];
-        if (!or_unchanged && arrived.front() == arrived.back()) return set(variable, arrived.front().definition);
+        if (arrived.front() == arrived.back()) {
+            if (arrived.front().definition == old) return;
+            if (!or_unchanged) return set(variable, arrived.front().definition);
+        }
         const DefinitionId merged = definitions_.add(
             {.variable = variable, .block = block, .after = program_.last(block), .exceptional = exceptional});
         set_inputs(merged, arrived, or_unchanged ? &old : nullptr);
@@ -196,6 +212,8 @@ private:
     SideTable<VariableId, DefinitionId> current_;
     /// What each change replaced.
     Buffer<Entry> trail_;
+    /// The variable of every change, and of every undoing of one.
+    Buffer<VariableId> changes_;
     Buffer<Entry> watched_;
     Buffer<DefinitionId> unfilled_;
     Buffer<NodeId> unbound_;
