@@ -59,7 +59,7 @@ public:
         for (const AnyPattern& input : inputs) traits.size += input.traits().size;
         traits.outlines.add(kind, outlines_of(0), outlines_of(1));
         if (commutes) traits.outlines.add(kind, outlines_of(1), outlines_of(0));
-        return {OfKind{{}, kind, commutes, std::move(inputs)}, traits};
+        return {NodeOfKind{{}, kind, commutes, std::move(inputs)}, traits};
     }
 
     /// Also binds the value that it matches.
@@ -112,7 +112,7 @@ private:
         void needs(Words& words) const override { pattern.needs(words); }
     };
 
-    struct OfKind : NodePattern<OfKind> {
+    struct NodeOfKind : NodePattern<NodeOfKind> {
         using Bound = Bindings<>;
         static constexpr std::size_t size = 1;
         static constexpr bool backtracks = true;

@@ -60,6 +60,13 @@ struct Bindings {
     template <class Others>
     static constexpr bool surely_within = (Others::is_sure(Each::name) && ...);
 
+    /// Whether every name that stands for a value, or for several, is in `Others` too.
+    template <class Others>
+    static constexpr bool inputs_within =
+        ((!(std::is_void_v<typename Each::Kind> || std::is_same_v<typename Each::Kind, ValueList>) ||
+          Others::find(Each::name, false) < Others::size) &&
+         ...);
+
     template <class... Alternatives>
     static constexpr bool is_sure_in([[maybe_unused]] std::string_view name) {
         return (Alternatives::is_sure(name) && ...);

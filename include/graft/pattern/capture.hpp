@@ -19,6 +19,13 @@ struct ValuePattern {
 template <FixedString Name>
 struct Capture : ValuePattern {
     using Bound = Bindings<Binding<Name, void>>;
+    template <class Names>
+    static constexpr bool is_plain = std::is_void_v<typename Names::template KindOf<Name>>;
+    static constexpr bool is_fresh = false;
+    static constexpr bool only_kinds = true;
+    template <class D>
+    static constexpr auto without_kinds = std::conditional_t<true, Capture, D>{};
+    static constexpr std::size_t new_nodes = 0;
 
     template <class Names, class M, class Next>
     bool match(M& matcher, typename M::Value value, const Next& next) const {

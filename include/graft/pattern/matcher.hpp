@@ -68,8 +68,16 @@ public:
     /// The node that computes `value`. The copies on the way become part of the match.
     Node reach(Value value) {
         Node node = tree_.producer(value);
-        for (; is_copy(tree_, node); node = tree_.producer(tree_.operand(node, 0))) consume(node);
+        for (int copies = 0; copies < max_copies && is_copy(tree_, node); ++copies) {
+            consume(std::exchange(node, tree_.producer(tree_.operand(node, 0))));
+        }
         return node;
+    }
+
+    /// Whether there is a node, and `value` is this result of it.
+    [[nodiscard]] bool gives(Node node, std::size_t result, Value value) const {
+        if (!node || !T::Dialect::has_many_results) return static_cast<bool>(node);
+        return result < tree_.result_count(node) && tree_.result(node, result) == original(tree_, value);
     }
 
     [[nodiscard]] bool is_bound(std::size_t slot) const { return ((bound_ >> slot) & 1) != 0; }
@@ -82,10 +90,7 @@ public:
     }
 
     bool bind(std::size_t slot, Value value) {
-        if (is_bound(slot)) {
-            return same_value(tree_, values_[slot], value) ||
-                   miss(tree_.producer(value), "the pattern needs the same value here as elsewhere");
-        }
+        if (is_bound(slot)) return repeats(slot, value);
         values_[slot] = value;
         bound_ |= std::uint64_t{1} << slot;
         return true;
@@ -116,6 +121,11 @@ public:
     }
 
 private:
+    [[gnu::noinline]] bool repeats(std::size_t slot, Value value) {
+        return same_value(tree_, values_[slot], value) ||
+               miss(tree_.producer(value), "the pattern needs the same value here as elsewhere");
+    }
+
     [[gnu::cold, gnu::noinline]] void note_miss(Miss found) {
         for (const Node node : nodes_) found.progress += is_copy(tree_, node) ? 0 : 1;
         if (found.progress > nearest.progress || nearest.problem.empty()) nearest = found;

@@ -11,34 +11,40 @@ struct Where;
 template <std::size_t Index, class P>
 struct ResultOf;
 
-/// Says what a pattern expected of `node`; `entered` if the node itself was right. Always false.
-template <class P, class M>
-[[gnu::cold, gnu::noinline]] bool explain_miss(const P& pattern, M& matcher, typename M::Node node, bool entered) {
+/// Says what a pattern expected of `node`. If the match has grown since `before`, the node itself was right. Always
+/// false.
+template <class M>
+[[gnu::cold, gnu::noinline]] bool explain_miss(M& matcher, typename M::Node node, std::size_t before,
+                                               std::string_view wanted) {
+    const bool entered = matcher.nodes().size() > before;
+    return matcher.miss(node, entered ? "an argument is not as the pattern has it for" : "the pattern needs", wanted);
+}
+
+/// The operation at the top of a pattern.
+template <class P>
+[[gnu::cold]] std::string_view head_of(const P& pattern) {
     Words words;
     pattern.needs(words);
-    const std::string_view wanted = words.empty() ? "an operation" : words[0];
-    return matcher.miss(node, entered ? "an argument is not as the pattern has it for" : "the pattern needs", wanted);
+    return words.empty() ? "an operation" : words[0];
 }
 
 /// The base of a pattern that matches a node. `Self` has `match_node`, and `Kind`: the type of the node's fields.
 template <class Self>
 struct NodePattern {
     template <class Names, class M, class Next>
-    bool match(M& matcher, typename M::Value value, const Next& next) const {
-        return match_result<Names>(matcher, value, 0, next);
-    }
-
-    template <class Names, class M, class Next>
-    bool match_result(M& matcher, typename M::Value value, std::size_t index, const Next& next) const {
-        const auto& tree = matcher.tree();
+    bool match(M& matcher, typename M::Value value, const Next& next, std::size_t result = 0) const {
+        const Self& pattern = static_cast<const Self&>(*this);
         const auto node = matcher.reach(value);
-        const bool one_of_many = index > 0 || M::Model::Dialect::has_many_results;
-        const bool fits =
-            node &&
-            (!one_of_many || (index < tree.result_count(node) && tree.result(node, index) == original(tree, value)));
         const std::size_t before = matcher.nodes().size();
-        if (fits && self().template match_node<Names>(matcher, node, next)) return true;
-        return matcher.explaining && explain_miss(self(), matcher, node, matcher.nodes().size() > before);
+        if (matcher.gives(node, result, value) && pattern.template match_node<Names>(matcher, node, next)) return true;
+        if constexpr (requires { requires NodeKind<typename Self::Kind>; }) {
+            return matcher.explaining && explain_miss(matcher, node, before, kind_info<typename Self::Kind>.name);
+        } else if constexpr (requires { M::Model::Dialect::infos[pattern.kind]; }) {
+            return matcher.explaining &&
+                   explain_miss(matcher, node, before, M::Model::Dialect::infos[pattern.kind].name);
+        } else {
+            return matcher.explaining && explain_miss(matcher, node, before, head_of(pattern));
+        }
     }
 
     /// Captures the node.
@@ -110,7 +116,7 @@ struct ResultOf : Refinement<ResultOf<Index, P>, P> {
 
     template <class Names, class M, class Next>
     bool match(M& matcher, typename M::Value value, const Next& next) const {
-        return this->inner.template match_result<Names>(matcher, value, Index, next);
+        return this->inner.template match<Names>(matcher, value, next, Index);
     }
 
     template <class M, class E>

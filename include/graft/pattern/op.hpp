@@ -1,7 +1,6 @@
 #pragma once
 
-#include <boost/hana/unpack.hpp>
-#include <graft/pattern/node_pattern.hpp>
+#include <graft/pattern/of_kind.hpp>
 
 namespace graft {
 
@@ -37,9 +36,24 @@ constexpr Rest<Name> rest(Capture<Name> /*capture*/) {
 template <class P>
 concept IsRest = P::is_rest;
 
+template <class P, class Names>
+concept IsPlain = P::template is_plain<Names>;
+
+/// What Shortcut asks of a new node.
+template <NodeKind K, class... Inputs>
+struct NewNode {
+    template <class Names>
+    static constexpr bool is_plain = kind_info<K>.results == 1 && (IsPlain<Inputs, Names> && ...);
+    static constexpr std::size_t new_nodes = [] {
+        if constexpr ((requires { Inputs::new_nodes; } && ...)) return (std::size_t{1} + ... + Inputs::new_nodes);
+        return std::size_t{0};
+    }();
+    static constexpr bool is_fresh = !HasOwnEffects<K> && !has(kind_info<K>.effects, Effects::aliases);
+};
+
 /// A node of kind K in a replacement, with fields that `Fields` is or computes from the match.
 template <NodeKind K, class Fields, class... Inputs>
-struct Make {
+struct Make : NewNode<K, Inputs...> {
     using Bound = BindingsOf<Inputs...>;
     static constexpr std::size_t size = 1;
     static constexpr bool backtracks = false;
@@ -83,7 +97,7 @@ private:
 };
 
 template <NodeKind K, class... Inputs>
-struct Op : NodePattern<Op<K, Inputs...>> {
+struct Op : NodePattern<Op<K, Inputs...>>, NewNode<K, Inputs...> {
     static constexpr std::size_t rests = (0 + ... + IsRest<Inputs>);
     static_assert(rests > 0 || takes_operands<K>(sizeof...(Inputs)), "graft: wrong number of operands for this kind");
 
@@ -103,6 +117,10 @@ struct Op : NodePattern<Op<K, Inputs...>> {
         return rows;
     }();
 
+    static constexpr bool only_kinds = kind_info<K>.operands != variadic && (OnlyKinds<Inputs> && ...);
+    template <class D>
+    static constexpr auto without_kinds = of_kind<commutes>(D::template id<K>, Inputs::template without_kinds<D>...);
+
     boost::hana::basic_tuple<Inputs...> inputs;
 
     template <class Names, class M, class Next>
@@ -113,12 +131,7 @@ struct Op : NodePattern<Op<K, Inputs...>> {
             return match_with_rest<Names>(matcher, node, next);
         } else {
             if (kind_info<K>.operands == variadic && tree.operand_count(node) != sizeof...(Inputs)) return false;
-            matcher.consume(node);
-            if constexpr (commutes) {
-                return match_commuting<Names>(inputs, matcher, OperandsOf<M>{matcher, node}, true, next);
-            } else {
-                return match_each<Names>(inputs, matcher, OperandsOf<M>{matcher, node}, next);
-            }
+            return match_operands<Names, commutes>(inputs, std::index_sequence_for<Inputs...>{}, matcher, node, next);
         }
     }
 
@@ -130,7 +143,7 @@ struct Op : NodePattern<Op<K, Inputs...>> {
     /// In a replacement: the new node's fields, or a function from the match to them.
     template <class Fields>
     [[nodiscard]] constexpr Make<K, Fields, Inputs...> with(Fields fields) const {
-        return {fields, inputs};
+        return {{}, fields, inputs};
     }
 
     template <class M, class E>
@@ -163,7 +176,7 @@ private:
 /// A node of kind K with these operands, in a pattern or in a replacement.
 template <NodeKind K, class... Inputs>
 constexpr Op<K, Inputs...> op(Inputs... inputs) {
-    return {{}, boost::hana::basic_tuple<Inputs...>{inputs...}};
+    return {{}, {}, boost::hana::basic_tuple<Inputs...>{inputs...}};
 }
 
 }  // namespace graft

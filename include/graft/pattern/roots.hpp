@@ -18,9 +18,7 @@ Buffer<typename M::Node> nearby_nodes(const M& matcher, std::size_t depth) {
     const auto add_users = [&](typename M::Value value) {
         for (const Node user : tree.users(value)) {
             if (++steps > limit) return;
-            if (tree.block_of(user) == tree.block_of(anchor) &&
-                std::find(found.begin(), found.end(), user) == found.end())
-                found.push_back(user);
+            if (tree.block_of(user) == tree.block_of(anchor)) found.push_back(user);
         }
     };
     for (std::size_t slot = 0; slot < 2 * max_captures; ++slot) {
@@ -37,6 +35,7 @@ Buffer<typename M::Node> nearby_nodes(const M& matcher, std::size_t depth) {
     }
     if (steps <= limit) {
         std::sort(found.begin(), found.end(), [&](Node a, Node b) { return a != b && tree.before(a, b); });
+        found.truncate(static_cast<std::size_t>(std::unique(found.begin(), found.end()) - found.begin()));
         return found;
     }
     found.clear();

@@ -2,7 +2,6 @@
 
 #include <graft/rewrite/aliasing.hpp>
 #include <graft/rewrite/escape.hpp>
-#include <graft/rewrite/placement.hpp>
 #include <string>
 
 namespace graft {
@@ -18,6 +17,12 @@ public:
 
     Matcher<T> matcher;
     Edit<T> edit;
+    /// Whether a rule may commit a Shortcut itself. If it did, `resume` is where the sweep goes on.
+    bool allows_shortcut = false;
+    bool took_shortcut = false;
+    Node resume{};
+    /// Set by a rule that may have several roots, so that others do not compile the search for their place.
+    Obstacle<Node> (*place)(Edit<T>&) = nullptr;
 
     /// The first that a way to match met.
     [[nodiscard]] const Obstacle<Node>& obstacle() const { return obstacle_; }
@@ -61,12 +66,12 @@ public:
         if (edit.roots.size() > 1) [[unlikely]] {
             if (HasOwnCommit<T>)
                 return refuse({Reason::spelling, edit.root(), "this tree cannot replace several roots at once"});
-            if (!passes(Placement<T>{edit}.choose())) return false;
+            if (!passes(place(edit))) return false;
         }
         if constexpr (MayWrite<T>) {
             if (!keeps_effects(takes_effects)) return false;
         }
-        if constexpr (requires { edit.tree().veto(edit); }) {
+        if constexpr (HasVeto<T>) {
             if (const std::string_view why = edit.tree().veto(edit); !why.empty())
                 return refuse({Reason::spelling, edit.root(), why});
         }

@@ -45,7 +45,7 @@ private:
             Value* next = values_.extend(node.operand_count);
             for (const auto operand : edit_.operands(node)) *next++ = value(operand);
             created_.push_back(node.insert(tree_, edit_, node, values_));
-            if constexpr (requires { tree_.inherit(edit_.root(), edit_.removed, edit_.rule, true); }) {
+            if constexpr (Inherits<T>) {
                 tree_.inherit(created_.back(), edit_.removed, edit_.rule, created_.size() == edit_.result.staged);
             }
         }

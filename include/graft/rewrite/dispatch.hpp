@@ -45,27 +45,38 @@ struct DispatchTable {
             if (rules[a].priority != rules[b].priority) return rules[a].priority > rules[b].priority;
             return rules[a].size != rules[b].size ? rules[a].size > rules[b].size : a < b;
         });
-        std::uint32_t row = 0;
-        for (KindId kind = 0; kind < kinds; ++kind) {
-            rows_of_kind[kind].begin = row;
+        std::array<std::uint32_t, kinds> next{};
+        const auto for_each_row = [&](auto visit) {
             for (const std::uint32_t rule : ranking) {
                 for (const Outline& outline : rules[rule].outlines) {
-                    if (outline[0] == kind || outline[0] == any_kind) set_row(row++, rule, outline);
+                    for (std::size_t kind = first_of(outline[0]); kind < kinds && kind <= outline[0]; ++kind)
+                        visit(kind, rule, outline);
                 }
             }
-            rows_of_kind[kind].end = row;
+        };
+        for_each_row([&](std::size_t kind, std::uint32_t /*rule*/, const Outline& /*outline*/) { ++next[kind]; });
+        for (std::uint32_t kind = 0, row = 0; kind < kinds; ++kind) {
+            rows_of_kind[kind] = {row, row + next[kind]};
+            row += std::exchange(next[kind], row);
+        }
+        // Rows that allow any kind are gathered in the mask of the foreign kind, which no outline names, and spread
+        // last.
+        for_each_row([&](std::size_t kind, std::uint32_t rule, const Outline& outline) {
+            set_row(next[kind]++, rule, outline);
+        });
+        for (std::size_t first = 0; first < masks.size(); first += kinds) {
+            for (std::size_t kind = 0; kind < D::foreign; ++kind) masks[first + kind] |= masks[first + D::foreign];
         }
     }
 
 private:
+    static constexpr std::size_t first_of(KindId wanted) { return wanted == any_kind ? 0 : wanted; }
+
     constexpr void set_row(std::uint32_t row, std::uint32_t rule, const Outline& outline) {
         rule_of_row[row] = rule;
         for (std::size_t place = 0; place < places; ++place) {
-            const KindId wanted = outline[place + 1];
-            auto* mask = &masks[mask_index(row / 64, place, 0)];
-            for (std::size_t kind = wanted == any_kind ? 0 : wanted; kind < kinds && kind <= wanted; ++kind) {
-                mask[kind] |= std::uint64_t{1} << (row % 64);
-            }
+            masks[mask_index(row / 64, place, std::min(outline[place + 1], D::foreign))] |= std::uint64_t{1}
+                                                                                            << (row % 64);
         }
     }
 };
@@ -107,18 +118,27 @@ public:
     bool any_rule(const T& tree, Node node, bool near_misses, Try try_rule) const {
         const auto [begin, end] = table_.rows_of_kind[tree.kind(node)];
         const bool worth_probing = end - begin > 4 && !near_misses;
-        const auto found = worth_probing ? probe(tree, node) : std::array<KindId, Table::places>{};
         std::size_t tried = SIZE_MAX;
+        const auto try_row = [&](std::size_t row) {
+            const std::size_t rule = table_.rule_of_row[row];
+            return std::exchange(tried, rule) != rule && try_rule(rule);
+        };
+        if (!worth_probing) {
+            for (std::size_t row = begin; row < end; ++row) {
+                if (try_row(row)) return true;
+            }
+            return false;
+        }
+        const auto found = probe(tree, node);
         for (std::size_t first = begin; first < end; first = (first | 63) + 1) {
             const std::size_t word = first / 64;
             std::uint64_t rows = ~std::uint64_t{0} << (first % 64);
             if (end / 64 == word) rows &= (std::uint64_t{1} << (end % 64)) - 1;
-            for (std::size_t place = 0; worth_probing && place < Table::places; ++place) {
+            for (std::size_t place = 0; place < Table::places; ++place) {
                 rows &= table_.masks[Table::mask_index(word, place, found[place])];
             }
             for (; rows != 0; rows &= rows - 1) {
-                const std::size_t rule = table_.rule_of_row[(word * 64) + std::countr_zero(rows)];
-                if (std::exchange(tried, rule) != rule && try_rule(rule)) return true;
+                if (try_row((word * 64) + std::countr_zero(rows))) return true;
             }
         }
         return false;

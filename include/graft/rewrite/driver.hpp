@@ -35,6 +35,7 @@ public:
         do {
             sweep();
             following_up_ = true;
+            attempt_.allows_shortcut = false;
             while (!worklist_.empty() && !options_.single_pass && !must_stop()) {
                 if (Node node = worklist_.pop(); stage(node)) commit();
             }
@@ -55,24 +56,37 @@ private:
         std::size_t latest = 0;
     };
 
-    void sweep() {
+    [[gnu::flatten]] void sweep() {
         following_up_ = unsettled_ = escaped_ = false;
         // Across a back edge, between top-level blocks and for a sibling, a rewrite does change what comes before it.
         fragile_ = T::Dialect::has_merges || many_roots_ || static_cast<bool>(next_block(tree_, tree_.body()));
         report_.refusals.clear();
+        attempt_.allows_shortcut = !options_.records() && !options_.verify_each && !options_.single_pass;
         for (Node node = must_stop() ? Node{} : first_from(tree_, tree_.body()); node;) {
             if (!rules_.has_rules(tree_.kind(node)) || !stage(node)) {
                 node =
                     T::Dialect::has_blocks && info_of(tree_, node).sealed ? skip(tree_, node) : successor(tree_, node);
                 continue;
             }
-            const bool one_root = attempt_.edit.roots.size() == 1;
-            Node after = skip(tree_, node);
-            while (!one_root && is_displaced(after)) after = skip(tree_, after);
-            const Node created = commit();
+            node = std::exchange(attempt_.took_shortcut, false) ? (count(), attempt_.resume) : commit_in_sweep(node);
             if (must_stop()) return;
-            node = created && one_root && !options_.single_pass ? created : after;
         }
+    }
+
+    /// Returns where the sweep goes on.
+    [[gnu::noinline]] Node commit_in_sweep(Node root) {
+        const bool one_root = attempt_.edit.roots.size() == 1;
+        Node after = skip(tree_, root);
+        while (!one_root && is_displaced(after)) after = skip(tree_, after);
+        const Node created = commit();
+        // A shortcut does not tell the worklist what it erases.
+        attempt_.allows_shortcut &= worklist_.empty();
+        return created && one_root && !options_.single_pass ? created : after;
+    }
+
+    void count() {
+        tallies_[staged_rule_] = {tallies_[staged_rule_].count + 1, ++report_.total};
+        unsettled_ |= fragile_;
     }
 
     [[nodiscard]] bool is_displaced(Node node) const {
@@ -89,14 +103,19 @@ private:
                 if (options_.records()) record_refusal(rules_.infos()[rule], node);
                 return false;
             }
-            if (options_.records()) report_.refusals.resize(refusals);
-            attempt_.matcher.nearest.problem = {};
+            if (options_.records()) forget_refusals(refusals);
+
             staged_rule_ = rule;
             return true;
         });
     }
 
-    [[gnu::noinline]] void record_refusal(const RuleInfo& rule, Node node) {
+    [[gnu::cold, gnu::noinline]] void forget_refusals(std::size_t first) {
+        report_.refusals.resize(first);
+        attempt_.matcher.nearest = {};
+    }
+
+    [[gnu::cold, gnu::noinline]] void record_refusal(const RuleInfo& rule, Node node) {
         auto& nearest = attempt_.matcher.nearest;
         const bool came_close = !nearest.problem.empty() && nearest.progress >= std::max<std::size_t>(2, rule.size / 3);
         if (attempt_.obstacle() || came_close) report_.refusals.push_back(refusal_of(attempt_, rule.name, node));
@@ -107,14 +126,14 @@ private:
         Edit<T>& edit = attempt_.edit;
         const RuleInfo& rule = rules_.infos()[staged_rule_];
         edit.rule = rule.name;
-        tallies_[staged_rule_] = {tallies_[staged_rule_].count + 1, ++report_.total};
+        count();
         if (options_.records()) report_.rewrites.push_back({std::string{rule.name}, span_of(tree_, edit.root())});
 
-        unsettled_ |= fragile_;
         const bool may_drop_use = !rule.keeps_inputs || (edit.staged().empty() && !has_users(tree_, edit.root()));
         if (following_up_ || (escaped_ && may_drop_use)) queue_neighbours(edit);
         if (!worklist_.empty()) {
-            for (const Node node : edit.removed) first_block(tree_, node) ? worklist_.clear() : worklist_.forget(node);
+            for (const Node node : edit.removed)
+                first_block(tree_, node) ? worklist_.clear() : (void)worklist_.forget(node);
         }
 
         const Node created = committer_.commit();
@@ -142,7 +161,7 @@ private:
         }
     }
 
-    [[gnu::noinline]] void verify_after(const RuleInfo& rule) {
+    [[gnu::cold, gnu::noinline]] void verify_after(const RuleInfo& rule) {
         if (const Result<> valid = verify(tree_); !valid) {
             broken_ = Error{concat("after rule '", rule.name, "': ", valid.error().message), valid.error().span};
             limit_ = 0;
@@ -151,7 +170,7 @@ private:
 
     [[nodiscard]] bool must_stop() const { return report_.total >= limit_; }
 
-    [[nodiscard]] tl::unexpected<Error> endless() const {
+    [[nodiscard, gnu::cold]] tl::unexpected<Error> endless() const {
         std::string names;
         for (std::size_t rule = 0; rule < tallies_.size(); ++rule) {
             const bool recent = tallies_[rule].count > 0 && report_.total - tallies_[rule].latest < 256;

@@ -76,8 +76,7 @@ struct Report {
         total += more;
     }
 
-    void absorb(Report later) {
-        if (total == 0 && refusals.empty()) return (void)(*this = std::move(later));
+    void absorb(const Report& later) {
         for (const Count& each : later.counts) add_count(each.rule, each.rewrites);
         rewrites.insert(rewrites.end(), later.rewrites.begin(), later.rewrites.end());
         refusals.insert(refusals.end(), later.refusals.begin(), later.refusals.end());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/hana/unpack.hpp>
 #include <graft/rewrite/driver.hpp>
 #include <graft/tree/node_set.hpp>
 
@@ -21,21 +22,42 @@ constexpr Passes<Each...> passes(const Each&... each) {
 
 namespace detail {
 
-/// Runs one pass, on what `stop_after` has left, and adds what it did to `report`.
+template <Tree T, class Pass>
+Result<Report> run_pass(T& tree, const Pass& pass, const Options& options) {
+    if constexpr (requires { pass.run(tree, options); }) {
+        return pass.run(tree, options);
+    } else {
+        return pass.template dispatch<T>(
+            [&](const Dispatch<T>& dispatch) { return Driver<T>{tree, dispatch, options}.run(); });
+    }
+}
+
+/// Runs one more pass, on what `stop_after` has left, and adds what it did to `report`.
 template <Tree T, class Pass>
 Result<> run_pass(T& tree, const Pass& pass, Options options, Report& report) {
     options.stop_after -= report.total;
-    Result<Report> done = [&] {
-        if constexpr (requires { pass.run(tree, options); }) {
-            return pass.run(tree, options);
-        } else {
-            return pass.template dispatch<T>(
-                [&](const Dispatch<T>& dispatch) { return Driver<T>{tree, dispatch, options}.run(); });
-        }
-    }();
-    GRAFT_TRY(done);
-    report.absorb(std::move(*done));
+    GRAFT_LET(done, run_pass(tree, pass, options));
+    report.absorb(done);
     return {};
+}
+
+template <Tree T, class Pass>
+Result<Report> run_on_subtrees(T& tree, const Pass& pass, const Options& options) {
+    Report report;
+    NodeSet<T*> trees;
+    trees.add(&tree);
+    for (std::size_t next = 0; next < trees.size(); ++next) {
+        T& current = *trees[next];
+        GRAFT_TRY(run_pass(current, pass, options, report));
+        for (const auto node : all_nodes(current)) {
+            T::Dialect::visit(current.kind(node), [&]<class K>(std::type_identity<K>) {
+                if constexpr (HasSubtree<K>) {
+                    if (const auto& subtree = current.template fields<K>(node).subtree) trees.add(&*subtree);
+                }
+            });
+        }
+    }
+    return report;
 }
 
 }  // namespace detail
@@ -55,24 +77,11 @@ Result<Report> Passes<Each...>::run(T& tree, const Options& options) const {
 /// After an error the tree is still valid.
 template <Tree T, class Pass>
 Result<Report> rewrite(T& tree, const Pass& pass, const Options& options = {}) {
-    Report report;
-    GRAFT_TRY(detail::run_pass(tree, pass, options, report));
     if constexpr (T::Dialect::has_subtrees) {
-        NodeSet<T*> trees;
-        trees.add(&tree);
-        for (std::size_t next = 0; next < trees.size(); ++next) {
-            T& current = *trees[next];
-            if (next > 0) GRAFT_TRY(detail::run_pass(current, pass, options, report));
-            for (const auto node : all_nodes(current)) {
-                T::Dialect::visit(current.kind(node), [&]<class K>(std::type_identity<K>) {
-                    if constexpr (HasSubtree<K>) {
-                        if (const auto& subtree = current.template fields<K>(node).subtree) trees.add(&*subtree);
-                    }
-                });
-            }
-        }
+        return detail::run_on_subtrees(tree, pass, options);
+    } else {
+        return detail::run_pass(tree, pass, options);
     }
-    return report;
 }
 
 }  // namespace graft

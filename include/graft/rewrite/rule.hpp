@@ -1,7 +1,9 @@
 #pragma once
 
-#include <graft/pattern/match.hpp>
+#include <graft/pattern/of_kind.hpp>
 #include <graft/rewrite/attempt.hpp>
+#include <graft/rewrite/placement.hpp>
+#include <graft/rewrite/shortcut.hpp>
 
 namespace graft {
 
@@ -18,25 +20,50 @@ struct RuleInfo {
     bool many_roots = false;
 };
 
+template <class P>
+concept HasManyRoots = P::root_count > 1;
+
 struct Always {
     constexpr bool operator()(const auto& /*match*/) const { return true; }
 };
 struct Unfinished {};
 
-/// Each way to match is checked in turn, until one can be rewritten.
-template <class Names, class P, class Guard, class To, Tree T>
-bool stage_rule(const P& pattern, const Guard& guard, const To& replacement, bool takes_effects, Attempt<T>& attempt,
-                typename T::Node root) {
-    return pattern.template match_node<Names>(attempt.matcher, root, [&] {
+/// What follows each way in which a pattern matches, until one can be rewritten.
+template <Tree T, class Names, class Guard, class To>
+struct Conclusion {
+    Attempt<T>& attempt;
+    const Guard& guard;
+    const To& replacement;
+    bool takes_effects;
+
+    [[gnu::noinline]] bool operator()() const {
         const Match<T, Names> match{attempt.matcher};
-        if (!guard(match)) return attempt.refuse({Reason::guard, root, "the rule's condition does not hold"});
-        if (!attempt.begin()) return false;
+        if (!guard(match)) return attempt.refuse({Reason::guard, match.root(), "the rule's condition does not hold"});
+        if constexpr (CanShortcut<T, To, Names>) {
+            if (Shortcut<T> shortcut{attempt.matcher}; attempt.allows_shortcut && shortcut.applies()) {
+                attempt.resume = shortcut.commit(replacement, match);
+                return attempt.took_shortcut = true;
+            }
+        }
+        return attempt.begin() && stage(match);
+    }
+
+private:
+    [[gnu::noinline]] bool stage(const Match<T, Names>& match) const {
         if constexpr (Pattern<To>) {
             return attempt.finish(replacement.build(match, attempt.edit), takes_effects);
         } else {
             return attempt.finish(replacement(match, attempt.edit), takes_effects);
         }
-    });
+    }
+};
+
+template <class Names, class P, class Guard, class To, Tree T>
+[[gnu::noinline]] bool stage_rule(const P& pattern, const Guard& guard, const To& replacement, bool takes_effects,
+                                  Attempt<T>& attempt, typename T::Node root) {
+    if constexpr (!OnlyKinds<P>) attempt.place = [](Edit<T>& edit) { return Placement<T>{edit}.choose(); };
+    return pattern.template match_node<Names>(
+        attempt.matcher, root, Conclusion<T, Names, Guard, To>{attempt, guard, replacement, takes_effects});
 }
 
 template <FixedString Name, Pattern P, class Guard = Always, class To = Unfinished, int Priority = 0>
@@ -100,26 +127,28 @@ struct Rule {
     template <class D>
     static constexpr RuleInfo info() {
         static_assert(!std::is_same_v<To, Unfinished>, "graft: the rule has no replacement; end it with .to(...)");
-        RuleInfo known{name, Priority, P::size, false, P::template outlines<D>, requires {P::root_count;
+        RuleInfo known{name, Priority, P::size, false, P::template outlines<D>, HasManyRoots<P>};
+        if constexpr (Pattern<To>) known.keeps_inputs = Names::template inputs_within<typename To::Bound>;
+        return known;
     }
-};
-if constexpr (Pattern<To>) known.keeps_inputs = Names::template within<typename To::Bound>;
-return known;
-}  // namespace graft
 
-/// Stages a checked rewrite at `root`, if there is one.
-template <Tree T>
-bool stage(Attempt<T>& attempt, typename T::Node root) const {
-    return stage_rule<Names>(pattern, guard, replacement, settings.takes_effects, attempt, root);
-}
+    /// Stages a checked rewrite at `root`, if there is one.
+    template <Tree T>
+    bool stage(Attempt<T>& attempt, typename T::Node root) const {
+        if constexpr (OnlyKinds<P>) {
+            return stage_rule<Names>(P::template without_kinds<typename T::Dialect>, guard, replacement,
+                                     settings.takes_effects, attempt, root);
+        } else {
+            return stage_rule<Names>(pattern, guard, replacement, settings.takes_effects, attempt, root);
+        }
+    }
 
 private:
-template <int Level, class NewGuard, class NewTo>
-[[nodiscard]] constexpr Rule<Name, P, NewGuard, NewTo, Level> with(NewGuard new_guard, NewTo new_to) const {
-    return {pattern, new_guard, new_to, {settings.takes_effects, settings.assumptions}};
-}
-}
-;
+    template <int Level, class NewGuard, class NewTo>
+    [[nodiscard]] constexpr Rule<Name, P, NewGuard, NewTo, Level> with(NewGuard new_guard, NewTo new_to) const {
+        return {pattern, new_guard, new_to, {settings.takes_effects, settings.assumptions}};
+    }
+};
 
 template <FixedString Name, Pattern P>
 constexpr Rule<Name, P> rule(P pattern) {

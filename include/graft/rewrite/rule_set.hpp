@@ -1,7 +1,5 @@
 #pragma once
 
-#include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/unpack.hpp>
 #include <graft/rewrite/dispatch.hpp>
 
 namespace graft {
@@ -9,34 +7,51 @@ namespace graft {
 /// For each rule, the operations that its every match contains. An adapter may skip code that has none of these sets.
 using Demand = std::vector<Words>;
 
+namespace detail {
+template <std::size_t Index, class R>
+struct Held {
+    R rule;
+};
+
+// A tuple finds each element by deduction among all of them, which for hundreds of rules takes seconds to compile.
+template <class Indices, class... Rules>
+struct RuleStore;
+template <std::size_t... Index, class... Rules>
+struct RuleStore<std::index_sequence<Index...>, Rules...> : Held<Index, Rules>... {
+    /// Calls `use` with all the rules.
+    template <class Use>
+    constexpr decltype(auto) apply(Use use) const {
+        return use(static_cast<const Held<Index, Rules>&>(*this).rule...);
+    }
+    [[nodiscard]] std::array<const void*, sizeof...(Rules)> addresses() const {
+        return {&static_cast<const Held<Index, Rules>&>(*this).rule...};
+    }
+};
+}  // namespace detail
+
 /// Rules whose dispatch table is made at compile time.
 template <class... Rules>
-struct RuleSet {
-    boost::hana::basic_tuple<Rules...> each;
-
+struct RuleSet : detail::RuleStore<std::index_sequence_for<Rules...>, Rules...> {
     /// Calls `use` with the Dispatch of these rules.
     template <Tree T, class Use>
     decltype(auto) dispatch(Use use) const {
         using D = typename T::Dialect;
         static constexpr std::array<typename Dispatch<T>::Stage, sizeof...(Rules)> stages{
             &Dispatch<T>::template stage_with<Rules>...};
-        const auto addresses = boost::hana::unpack(
-            each, [](const auto&... rule) { return std::array<const void*, sizeof...(Rules)>{&rule...}; });
-        return use(Dispatch<T>{table<D>, infos<D>, stages.data(), addresses.data()});
+        return use(Dispatch<T>{table<D>, infos<D>, stages.data(), this->addresses().data()});
     }
 
     [[nodiscard]] Demand demand() const {
         Demand all;
-        boost::hana::unpack(each, [&](const auto&... rule) { (rule.pattern.needs(all.emplace_back()), ...); });
+        this->apply([&](const auto&... rule) { (rule.pattern.needs(all.emplace_back()), ...); });
         return all;
     }
 
     template <class... More>
     constexpr RuleSet<Rules..., More...> operator+(const RuleSet<More...>& more) const {
-        return boost::hana::unpack(each, [&](const auto&... mine) {
-            return boost::hana::unpack(more.each, [&](const auto&... theirs) {
-                return RuleSet<Rules..., More...>{boost::hana::basic_tuple<Rules..., More...>{mine..., theirs...}};
-            });
+        return this->apply([&](const Rules&... mine) {
+            return more.apply(
+                [&](const More&... theirs) { return RuleSet<Rules..., More...>{{{mine}..., {theirs}...}}; });
         });
     }
 
@@ -64,7 +79,7 @@ private:
 
 template <class... Rules>
 constexpr RuleSet<Rules...> rules(const Rules&... each) {
-    return {boost::hana::basic_tuple<Rules...>{each...}};
+    return {{{each}...}};
 }
 
 }  // namespace graft

@@ -35,8 +35,7 @@ public:
     }
     template <class... Rules>
     Rulebook(const RuleSet<Rules...>& set)
-        : Rulebook(boost::hana::unpack(set.each,
-                                       [](const auto&... rule) { return std::vector<Entry>{entry_of(rule)...}; })) {}
+        : Rulebook(set.apply([](const auto&... rule) { return std::vector<Entry>{entry_of(rule)...}; })) {}
 
     [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
 

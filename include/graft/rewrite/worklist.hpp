@@ -1,8 +1,7 @@
 #pragma once
 
-#include <graft/support/buffer.hpp>
+#include <graft/support/flat_map.hpp>
 #include <graft/tree/queries.hpp>
-#include <unordered_set>
 
 namespace graft {
 
@@ -12,12 +11,21 @@ class Worklist {
     using Node = typename T::Node;
 
 public:
-    [[nodiscard]] bool empty() const { return waiting_.empty(); }
-    void forget(Node node) { waiting_.erase(node); }
-    void clear() { waiting_.clear(); }
+    [[nodiscard]] bool empty() const { return count_ == 0; }
+    void clear() { *this = {}; }
 
     void push(Node node) {
-        if (waiting_.insert(node).second) order_.push_back(node);
+        if (std::exchange(waiting_.at(node), true)) return;
+        order_.push_back(node);
+        ++count_;
+    }
+
+    /// Returns whether it was waiting.
+    bool forget(Node node) {
+        if (!waiting_[node]) return false;
+        waiting_.at(node) = false;
+        --count_;
+        return true;
     }
 
     /// Adds the nodes whose match could contain `value`, as far as `depth` users away.
@@ -28,7 +36,7 @@ public:
 
     /// Only while not empty.
     Node pop() {
-        while (waiting_.erase(order_.back()) == 0) order_.pop_back();
+        while (!forget(order_.back())) order_.pop_back();
         return order_.pop_back();
     }
 
@@ -42,7 +50,8 @@ private:
         }
     }
 
-    std::unordered_set<Node> waiting_;
+    FlatMap<Node, bool> waiting_;
+    std::size_t count_ = 0;
     Buffer<Node> order_;
 };
 

@@ -18,18 +18,21 @@ struct FixedString {
     [[nodiscard]] constexpr std::string_view view() const { return {characters, Size - 1}; }
 };
 
+namespace detail {
+// Not inlined: a message is made rarely, but in very many places.
+[[gnu::noinline]] inline void append(std::string& text, std::string_view part) { text += part; }
+[[gnu::noinline]] inline void append(std::string& text, char part) { text += part; }
+template <std::integral Number>
+[[gnu::noinline]] void append(std::string& text, Number part) {
+    text += std::to_string(part);
+}
+}  // namespace detail
+
 /// Joins strings, characters and integers.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
     std::string text;
-    const auto append = [&]<class Part>(const Part& part) {
-        if constexpr (std::integral<Part> && !std::same_as<Part, char>) {
-            text += std::to_string(part);
-        } else {
-            text += part;
-        }
-    };
-    (append(parts), ...);
+    (detail::append(text, parts), ...);
     return text;
 }
 

@@ -198,4 +198,10 @@ private:
 template <class T>
 concept HasOwnCommit = requires(T& tree, const Edit<T>& edit) { tree.commit(edit); };
 
+template <class T>
+concept HasVeto = requires(T& tree, const Edit<T>& edit) { tree.veto(edit); };
+
+template <class T>
+concept Inherits = requires(T& tree, const Edit<T>& edit) { tree.inherit(edit.root(), edit.removed, edit.rule, true); };
+
 }  // namespace graft

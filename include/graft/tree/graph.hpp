@@ -85,6 +85,7 @@ public:
     }
 
     [[nodiscard]] const Note& note(Node node) const { return notes_[node]; }
+    [[nodiscard]] bool has_notes() const { return !notes_.empty(); }
     Note& annotate(Node node) { return notes_.at(node); }
     [[nodiscard]] Span span(Node node) const { return note(node).spans.empty() ? Span{} : note(node).spans.front(); }
     void inherit(Node heir, std::span<const Node> fused, std::string_view rule, bool gives_result) {
@@ -112,6 +113,25 @@ public:
     template <NodeKind K>
     Node insert(Node before, K fields, std::span<const Value> operands) {
         return insert(place_before(before), std::move(fields), operands);
+    }
+
+    /// Does at once what inserting a node, replacing the uses of `node` and erasing that would, if it can.
+    /// Both have one result, and no blocks or notes.
+    template <NodeKind K>
+    bool recast(Node node, K fields, std::span<const Value> operands) {
+        Slot& slot = slots_[node];
+        if ((may_write && slot.effects != effects_of(fields)) ||
+            (D::has_blocks && effects_of(fields) != Effects::none) || slot.generation + 1 == UINT8_MAX ||
+            suspensions_ > 0) {
+            return false;
+        }
+        fields_.release(slot.kind, slot.cell);
+        fields_.put(slot.cell, fields);
+        slot.kind = D::template id<K>;
+        slot.effects = effects_of(fields);
+        ++slot.generation;
+        set_operands(node, operands);
+        return true;
     }
 
     Block add_block(Node node) {
@@ -215,7 +235,13 @@ private:
     UseId& first_use(Value value) { return slots_[Node{value.index}].first_use; }
     [[nodiscard]] std::uint32_t depth(Node node) const { return blocks_[block_of(node)].depth; }
 
-    Node allocate() { return spare_ && suspensions_ == 0 ? std::exchange(spare_, next(spare_)) : slots_.add({}); }
+    Node allocate() {
+        if (spare_ && suspensions_ == 0) return std::exchange(spare_, next(spare_));
+        const Node node = slots_.extend(1);
+        slots_[node].generation = 0;
+        slots_[node].first_use = {};
+        return node;
+    }
 
     // There is always a second slot: it holds the count.
     Node allocate_with_results(std::size_t count) {
@@ -291,14 +317,16 @@ private:
         }
     }
 
-    void erase_blocks(Node node) {
+    [[gnu::noinline]] void erase_blocks(Node node) {
         Buffer<Node> doomed;
         for (Node inner = node, end = skip(*this, node); inner != end; inner = successor(*this, inner))
             doomed.push_back(inner);
-        for (const Node inner : doomed.from(1)) detach(inner);
+        for (const Node inner : doomed.from(1)) {
+            detach(inner);
+            if (!order_.empty()) order_.remove(*this, inner);
+        }
         for (const Node inner : doomed) {
             for (const Block block : blocks_of(*this, inner)) {
-                order_.forget(block);
                 blocks_[block].owner = {};
             }
             owned_.at(inner) = {};

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <graft/support/buffer.hpp>
-#include <memory>
-#include <unordered_set>
+#include <graft/support/flat_map.hpp>
 
 namespace graft {
 
@@ -48,14 +46,17 @@ public:
 private:
     static constexpr std::size_t few = 32;
 
-    [[nodiscard, gnu::noinline]] bool is_indexed(Node node) const { return index_->contains(node); }
+    [[nodiscard, gnu::noinline]] bool is_indexed(Node node) const { return index_[node]; }
     [[gnu::noinline]] void index(Node node) {
-        if (size() == few + 1) index_ = std::make_unique<std::unordered_set<Node>>(begin(), end());
-        index_->insert(node);
+        if (size() == few + 1) {
+            index_.clear();
+            for (const Node each : nodes_) index_.at(each) = true;
+        }
+        index_.at(node) = true;
     }
 
     Buffer<Node> nodes_;
-    std::unique_ptr<std::unordered_set<Node>> index_;
+    FlatMap<Node, bool> index_;
 };
 
 }  // namespace graft

@@ -36,11 +36,13 @@ public:
         return notes_[node.index];
     }
     void forget(NodeId node) {
-        if (node.index < notes_.size()) notes_[node.index] = {};
+        if (!notes_.empty() && node.index < notes_.size()) [[unlikely]]
+            blank(notes_[node.index]);
     }
 
     /// `heir` replaces `fused`, root first. Only the node that gives the root's result takes its name.
-    void inherit(NodeId heir, std::span<const NodeId> fused, std::string_view rule, bool takes_name) {
+    [[gnu::cold, gnu::noinline]] void inherit(NodeId heir, std::span<const NodeId> fused, std::string_view rule,
+                                              bool takes_name) {
         Note& note = at(heir);
         note.rule = rule;
         if (takes_name && !fused.empty()) note.name = (*this)[fused.front()].name;
@@ -52,6 +54,8 @@ public:
     }
 
 private:
+    [[gnu::noinline]] static void blank(Note& note) { note = {}; }
+
     std::vector<Note> notes_;
 };
 

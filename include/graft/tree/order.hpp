@@ -7,7 +7,6 @@
 #include <graft/tree/effects.hpp>
 #include <graft/tree/ids.hpp>
 #include <set>
-#include <unordered_map>
 
 namespace graft {
 
@@ -22,73 +21,89 @@ public:
     }
     ~Order() = default;
 
-    [[nodiscard]] bool empty() const { return writers_.empty(); }
-    void clear() { writers_.clear(); }
-    void forget(BlockId block) { writers_.erase(block); }
+    [[nodiscard]] bool empty() const { return indexed_.empty(); }
+    void clear() {
+        indexed_.clear();
+        writers_.clear();
+    }
 
     template <class Graph>
     bool before(const Graph& graph, NodeId a, NodeId b) {
-        writers_of(graph, graph.block_of(a));
-        return labels_[a] < labels_[b];
+        index(graph, graph.block_of(a));
+        return labels_[a].label < labels_[b].label;
     }
 
     template <class Graph>
     NodeId next_writer(const Graph& graph, NodeId from) {
-        const Writers& writers = writers_of(graph, graph.block_of(from));
-        const auto found = writers.upper_bound(from);
-        return found == writers.end() ? NodeId{} : *found;
+        index(graph, graph.block_of(from));
+        const auto found = writers_.upper_bound(from);
+        return found != writers_.end() && labels_[*found].block == labels_[from].block ? *found : NodeId{};
     }
 
     /// Call after a node is linked into its block.
     template <class Graph>
-    void add(const Graph& graph, NodeId node) {
-        const auto indexed = writers_.find(graph.block_of(node));
-        if (indexed == writers_.end()) return;
+    [[gnu::noinline]] void add(const Graph& graph, NodeId node) {
+        if (!indexed_[graph.block_of(node)]) return;
         label(graph, node);
-        if (has(graph.effects(node), Effects::writes)) indexed->second.insert(node);
+        add_writer(graph, node);
     }
 
     /// Call before a node leaves its block, or its effects change.
     template <class Graph>
-    void remove(const Graph& graph, NodeId node) {
-        if (!has(graph.effects(node), Effects::writes)) return;
-        if (const auto indexed = writers_.find(graph.block_of(node)); indexed != writers_.end())
-            indexed->second.erase(node);
+    [[gnu::noinline]] void remove(const Graph& graph, NodeId node) {
+        if constexpr (Graph::may_write) {
+            if (indexed_[graph.block_of(node)] && has(graph.effects(node), Effects::writes)) writers_.erase(node);
+        }
     }
 
 private:
-    using Labels = SideTable<NodeId, std::uint64_t>;
-    struct ByLabel {
-        const Labels* labels;
-        bool operator()(NodeId a, NodeId b) const { return (*labels)[a] < (*labels)[b]; }
+    struct Label {
+        BlockId block;
+        std::uint64_t label;
     };
-    using Writers = std::set<NodeId, ByLabel>;
+    struct ByLabel {
+        const SideTable<NodeId, Label>* labels;
+
+        bool operator()(NodeId a, NodeId b) const {
+            const Label first = (*labels)[a];
+            const Label second = (*labels)[b];
+            return first.block != second.block ? first.block < second.block : first.label < second.label;
+        }
+    };
     static constexpr std::uint64_t gap = std::uint64_t{1} << 30;
 
     template <class Graph>
-    const Writers& writers_of(const Graph& graph, BlockId block) {
-        const auto [entry, is_new] = writers_.try_emplace(block, ByLabel{&labels_});
+    [[gnu::noinline]] void index(const Graph& graph, BlockId block) {
+        if (std::exchange(indexed_.at(block), true)) return;
         std::uint64_t label = 0;
-        for (NodeId node = is_new ? graph.first(block) : NodeId{}; node; node = graph.next(node)) {
-            labels_.at(node) = label += gap;
-            if (has(graph.effects(node), Effects::writes)) entry->second.insert(entry->second.end(), node);
+        for (NodeId node = graph.first(block); node; node = graph.next(node)) {
+            labels_.at(node) = {block, label += gap};
+            add_writer(graph, node);
         }
-        return entry->second;
+    }
+
+    template <class Graph>
+    void add_writer([[maybe_unused]] const Graph& graph, [[maybe_unused]] NodeId node) {
+        if constexpr (Graph::may_write) {
+            if (has(graph.effects(node), Effects::writes)) writers_.insert(writers_.end(), node);
+        }
     }
 
     // Dietz and Sleator, 1987: spread out the shortest run of k nodes that has more than k * k labels to share.
     template <class Graph>
     void label(const Graph& graph, NodeId node) {
-        const std::uint64_t base = labels_[graph.previous(node)];
+        const std::uint64_t base = labels_[graph.previous(node)].label;
         std::uint64_t count = 2;
         NodeId end = graph.next(node);
-        for (; end && labels_[end] - base <= count * count; end = graph.next(end)) ++count;
-        const std::uint64_t step = end ? (labels_[end] - base) / count : gap;
-        for (std::uint64_t label = base; node != end; node = graph.next(node)) labels_.at(node) = label += step;
+        for (; end && labels_[end].label - base <= count * count; end = graph.next(end)) ++count;
+        const std::uint64_t step = end ? (labels_[end].label - base) / count : gap;
+        for (std::uint64_t label = base; node != end; node = graph.next(node))
+            labels_.at(node) = {graph.block_of(node), label += step};
     }
 
-    Labels labels_;
-    std::unordered_map<BlockId, Writers> writers_;
+    SideTable<BlockId, bool> indexed_;
+    SideTable<NodeId, Label> labels_;
+    std::set<NodeId, ByLabel> writers_{ByLabel{&labels_}};
 };
 
 }  // namespace graft

@@ -70,10 +70,15 @@ bool is_copy(const T& tree, typename T::Node node) {
     return T::Dialect::has_copies && node && info_of(tree, node).transparent;
 }
 
-/// The value that `value` is a copy of, through any number of copies.
+/// A pattern looks through this many copies in a row, so that a long chain of them does not take quadratic time.
+inline constexpr int max_copies = 64;
+
+/// The value that `value` is a copy of.
 template <class T>
 typename T::Value original(const T& tree, typename T::Value value) {
-    while (is_copy(tree, tree.producer(value))) value = tree.operand(tree.producer(value), 0);
+    for (int copies = 0; copies < max_copies && is_copy(tree, tree.producer(value)); ++copies) {
+        value = tree.operand(tree.producer(value), 0);
+    }
     return value;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <chrono>
 #include <graft/support/result.hpp>
 #include <graft/tree/graph.hpp>
@@ -30,8 +31,16 @@ public:
     using Base::replace_uses;
     using Base::set_operand;
 
-    [[nodiscard]] Handle handle(NodeId node) const { return {node, stamp_ + this->generation(node)}; }
-    [[nodiscard]] bool contains(Handle node) const { return this->is_slot(node.id) && handle(node.id) == node; }
+    [[nodiscard]] Handle handle(NodeId node) const {
+        // Written as one word: a caller that copies it whole would otherwise wait for two stores.
+        constexpr int id_shift = std::endian::native == std::endian::little ? 0 : 32;
+        const std::uint32_t stamp = stamp_ + this->generation(node);
+        return std::bit_cast<Handle>((std::uint64_t{node.index} << id_shift) |
+                                     (std::uint64_t{stamp} << (32 - id_shift)));
+    }
+    [[nodiscard]] bool contains(Handle node) const {
+        return this->is_slot(node.id) && node.stamp == stamp_ + this->generation(node.id);
+    }
 
     Result<NodeId> node(Checked given) const {
         GRAFT_TRY(given);
@@ -200,14 +209,20 @@ private:
     static ValueId bare(Checked operand) { return value_of(operand->id); }
 
     template <NodeKind K, class... Inputs>
-    Result<Handle> add_at(Place place, K fields, const Inputs&... operands) {
+    [[gnu::flatten]] Result<Handle> add_at(Place place, K fields, const Inputs&... operands) {
         static_assert(takes_operands<K>(sizeof...(Inputs)), "graft: wrong number of operands for this kind");
-        if (!(plainly_usable(operands, place) && ...)) [[unlikely]] {
-            for (Checked operand : std::array<Result<Handle>, sizeof...(Inputs)>{operands...})
-                GRAFT_TRY(usable<K>(operand, place));
-        }
-        const std::array<ValueId, sizeof...(Inputs)> values{bare(operands)...};
-        return handle(this->insert(place, std::move(fields), values));
+        if (!(plainly_usable(operands, place) && ...)) [[unlikely]]
+            return add_checked(place, std::move(fields), operands...);
+        return handle(
+            this->insert(place, std::move(fields), std::array<ValueId, sizeof...(Inputs)>{bare(operands)...}));
+    }
+
+    template <NodeKind K, class... Inputs>
+    [[gnu::noinline]] Result<Handle> add_checked(Place place, K fields, const Inputs&... operands) {
+        for (Checked operand : std::array<Result<Handle>, sizeof...(Inputs)>{operands...})
+            GRAFT_TRY(usable<K>(operand, place));
+        return handle(
+            this->insert(place, std::move(fields), std::array<ValueId, sizeof...(Inputs)>{bare(operands)...}));
     }
 
     // Time and address tell trees apart with no counter that threads would share. A copy accepts the same handles.

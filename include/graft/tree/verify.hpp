@@ -1,8 +1,8 @@
 #pragma once
 
+#include <graft/support/flat_map.hpp>
 #include <graft/support/result.hpp>
 #include <graft/tree/queries.hpp>
-#include <unordered_map>
 
 namespace graft {
 
@@ -20,17 +20,19 @@ bool is_in_scope(const T& tree, typename T::Node definer, typename T::Block bloc
 
 /// Checks operand counts, that each value is defined before its uses and in their scope, and the use lists.
 template <Tree T>
-Result<> verify(const T& tree) {
+[[gnu::cold]] Result<> verify(const T& tree) {
     using Node = typename T::Node;
     const auto broken = [&](Node node, const auto&... what) {
         return fail(concat("invalid tree: '", info_of(tree, node).name, "' ", what...), span_of(tree, node));
     };
     struct Seen {
+        /// Counted from 1.
         std::size_t position = 0;
         std::size_t uses = 0;
     };
-    std::unordered_map<Node, Seen> seen;
-    for (const Node node : all_nodes(tree)) seen.emplace(node, Seen{.position = seen.size()});
+    FlatMap<Node, Seen> seen;
+    std::size_t count = 0;
+    for (const Node node : all_nodes(tree)) seen.at(node).position = ++count;
 
     for (const Node node : all_nodes(tree)) {
         const KindInfo& info = info_of(tree, node);
@@ -40,13 +42,12 @@ Result<> verify(const T& tree) {
         for (std::size_t index = 0; index < tree.operand_count(node); ++index) {
             const Node definer = tree.producer(tree.operand(node, index));
             if (!definer) continue;
-            const auto found = seen.find(definer);
-            if (found == seen.end()) return broken(node, "uses an erased node as operand ", index);
-            ++found->second.uses;
+            if (seen[definer].position == 0) return broken(node, "uses an erased node as operand ", index);
+            ++seen.at(definer).uses;
             // The order of top-level blocks says nothing of which runs first.
             const bool across = tree.block_of(definer) != tree.block_of(node) && next_block(tree, tree.body());
             if (info.merges || across) continue;
-            if (found->second.position >= seen[node].position) return broken(node, "comes before its operand ", index);
+            if (seen[definer].position >= seen[node].position) return broken(node, "comes before its operand ", index);
             if (!is_in_scope(tree, definer, tree.block_of(node)))
                 return broken(node, "is outside the block of its operand ", index);
         }
@@ -55,8 +56,7 @@ Result<> verify(const T& tree) {
     for (const Node node : all_nodes(tree)) {
         std::size_t listed = 0;
         for (std::size_t index = 0; index < tree.result_count(node); ++index) {
-            for (const Node user : tree.users(tree.result(node, index)))
-                listed += seen.contains(user) ? 1 : seen.size();
+            for (const Node user : tree.users(tree.result(node, index))) listed += seen[user].position > 0 ? 1 : count;
         }
         if (listed != seen[node].uses) return broken(node, "has a wrong list of users");
     }
