@@ -26,10 +26,10 @@ need_build_tools() {
         libutf8proc-dev nlohmann-json3-dev libgit2-dev
 }
 
-# Installs the packages that the files under tests/ and examples/ called packages.txt name.
+# Installs the packages that the files called packages.txt name, under tests/, examples/ and any folders given.
 need_test_packages() {
     # shellcheck disable=SC2046
-    need_packages $(find tests examples -name packages.txt -exec sed 's/#.*//' {} +)
+    need_packages $(find tests examples "$@" -name packages.txt -exec sed 's/#.*//' {} +)
 }
 
 need_venv() {
