@@ -18,7 +18,8 @@ struct MindSpore {
         {"mindspore.ops.mul; mindspore.ops.multiply; mindspore.mint.mul; mindspore.ops.Mul()(input, other); .mul; "
          ".mul_; *; *=",
          "input, other"},
-        {"mindspore.ops.add(input, other); mindspore.mint.add; mindspore.ops.Add()(input, other); .add; .add_; +; +=",
+        {"mindspore.ops.add(input, other); mindspore.mint.add; mindspore.ops.Add()(input, other); .add; .add_(input, "
+         "other); +; +=",
          "input, other, *, alpha=1"},
         {"mindspore.ops.sub(input, other); mindspore.ops.subtract; mindspore.mint.sub; "
          "mindspore.ops.Sub()(input, other); .sub; .sub_; -; -=",
@@ -62,7 +63,6 @@ struct MindSpore {
         {"mindspore.ops.LayerNorm(begin_norm_axis=1, begin_params_axis=1, epsilon=1e-07)(input_x, gamma, beta)",
          "input_x, gamma, beta, begin_norm_axis=1, begin_params_axis=1, epsilon=1e-07", py::row::fresh,
          py::Sort::other},
-        {"mindspore.get_context", "attr_key", Effects::reads | Effects::raises, py::Sort::other},
         {"mindspore.ops.cast; .astype", "input, dtype, ...", view},
         {"mindspore.ops.reshape; .reshape", anything, view},
         {"mindspore.ops.transpose; .transpose", anything, view},

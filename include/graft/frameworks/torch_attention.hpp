@@ -37,8 +37,8 @@ inline constexpr auto scores =
 
 // A finite fill, such as -1e9, gives other weights in a row that is wholly hidden.
 inline constexpr auto mask = [](auto inner) {
-    return either((inner + tensor(bias)).either_order(),
-                  call<"torch.masked_fill">(inner, hidden, near(-std::numeric_limits<double>::infinity())));
+    return either((inner + narrowed(bias)).either_order(),
+                  call<"torch.masked_fill">(inner, narrowed(hidden), near(-std::numeric_limits<double>::infinity())));
 };
 inline constexpr auto masked = either(under_if(has_mask, mask, shared<scores>), maybe(mask, shared<scores>));
 

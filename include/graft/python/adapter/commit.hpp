@@ -23,6 +23,7 @@ public:
         }
         for (Step& step : plan_.steps) {
             if (step.route) prepare(*step.route, step);
+            if (step.wrapper) step.wrapper->prepare(program_, edit_.tree().wrappers);
         }
         places_.push_back(program_.place_before(root_));
         for (const Step& step : plan_.steps) perform(step);
@@ -80,6 +81,7 @@ private:
     NodeId write(const Step& step, Place place) {
         const Origin origin = origin_of(step);
         if (step.route) return step.route->write(program_, place, origin);
+        if (step.wrapper) return step.wrapper->write(program_, place, origin);
         if (step.does == Step::Does::create) return create(edit_.staged()[step.index], place, origin);
         if (step.does == Step::Does::repeat) return repeat(program_, step.model, place, origin);
         const Leaf& leaf = plan_.leaves[step.index];

@@ -49,6 +49,8 @@ public:
         return route;
     }
 
+    [[nodiscard]] std::string_view path() const { return path_; }
+
     /// Its import must go just before the statement that uses it.
     [[nodiscard]] bool needs_statement() const { return locally_; }
 

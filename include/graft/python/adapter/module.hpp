@@ -10,8 +10,9 @@ class Module : public Program {
 public:
     using Program::Program;
 
-    /// What the pattern that is being matched has taken for numbers.
-    std::vector<ValueId> assumed_numbers;
+    /// Values that, by the pattern that is being matched, do not widen the dtype of what they are combined with.
+    std::vector<ValueId> assumed_narrow;
+    Wrapper::Made wrappers;
 
     [[nodiscard]] bool same_value(ValueId a, ValueId b) const { return is_same_value(*this, a, b); }
     [[nodiscard]] bool is_inert(NodeId node) const { return is_tabled_method(*this, node); }
@@ -20,11 +21,20 @@ public:
     template <class M>
     [[nodiscard]] bool writes_privately(NodeId node, const Edit<M>& edit) const {
         const auto removes = [&](NodeId each) { return edit.removes(each); };
-        const auto is_number = [&](ValueId value) {
+        const auto is_narrow = [&](ValueId value) {
             return sort_of(*this, value) == Sort::number ||
-                   std::find(assumed_numbers.begin(), assumed_numbers.end(), value) != assumed_numbers.end();
+                   std::find(assumed_narrow.begin(), assumed_narrow.end(), value) != assumed_narrow.end();
         };
-        return is_private_write(*this, node, removes) && keeps_dtype(*this, node, removes, is_number);
+        const auto is_private = [&](NodeId each) {
+            return !has(effects(each), Effects::writes) ||
+                   (is_private_write(*this, each, removes) && keeps_dtype(*this, each, removes, is_narrow));
+        };
+        if (!is<If>(*this, node)) return is_private(node);
+        for (NodeId inner = successor(*this, node), end = skip(*this, node); inner != end;
+             inner = successor(*this, inner)) {
+            if (!is_private(inner)) return false;
+        }
+        return true;
     }
     template <class M>
     [[nodiscard]] std::string_view veto(const Edit<M>& edit) const {

@@ -5,8 +5,7 @@
 // if that is possible, else with temporaries before the statement, else not at all.
 
 #include <graft/python/adapter/constant.hpp>
-#include <graft/python/adapter/imports.hpp>
-#include <graft/tree/edit.hpp>
+#include <graft/python/adapter/steps.hpp>
 
 namespace graft::py {
 
@@ -19,22 +18,6 @@ struct Leaf : Fragment {
     Fate fate = Fate::dropped;
     /// What binds its temporary.
     NodeId binding{};
-};
-
-/// One step of the new expression, in the order of evaluation.
-struct Step {
-    /// A conditional expression is its test, `branch`, one arm, `switch_arm`, the other arm, and `join`.
-    enum class Does : std::uint8_t { create, move, repeat, read_back, branch, switch_arm, join };
-
-    Does does = Does::create;
-    /// A staged node to create, or a leaf to move or read back.
-    std::size_t index = 0;
-    /// The value that is needed here, and the node to repeat for it.
-    ValueId value{};
-    NodeId model{};
-    std::optional<Route> route{};
-    /// It is in an arm of a conditional expression.
-    bool conditional = false;
 };
 
 template <class M>
@@ -65,11 +48,14 @@ public:
         for (const Leaf& leaf : leaves) {
             if (is<Load, Read>(program_, leaf.first)) evaluated.push_back(program_.variable_of(leaf.first));
         }
-        const Symbol path = edit_.template fields<Global>(edit_.staged()[step.index]).path;
-        return Route::find(program_, program_.source.symbols[path], root_, evaluated);
+        return Route::find(program_, program_.source.symbols[path_of(step)], root_, evaluated);
     }
 
 private:
+    [[nodiscard]] Symbol path_of(const Step& step) const {
+        return edit_.template fields<Global>(edit_.staged()[step.index]).path;
+    }
+
     std::string_view make() {
         if (edit_.roots.size() > 1 || !is<Call, Binary, Unary, InPlace, Attribute, Subscript>(program_, root_))
             return "only a single operation can be replaced";
@@ -82,15 +68,13 @@ private:
                 if (!edit_.removes(operand)) leaves.push_back({{program_, operand}, assignment_of(node)});
             }
         }
-        if (std::any_of(leaves.begin(), leaves.end(), [&](const Leaf& leaf) { return reads_removed(leaf); }))
-            return "an operand under the branch uses a value of the match";
+        for (const Leaf& leaf : leaves) {
+            if (reads_removed(leaf)) return "an operand under the branch uses a value of the match";
+            if (has_several_targets(leaf)) return "a part of the match cannot be taken out of its statement";
+        }
         std::sort(leaves.begin(), leaves.end(),
                   [&](const Leaf& a, const Leaf& b) { return program_.before(a.top, b.top); });
-        std::vector<bool> ordered(edit_.staged().size());
-        if (!order(edit_.result, ordered, false) || std::find(ordered.begin(), ordered.end(), false) != ordered.end()) {
-            return "each new value must be used exactly once";
-        }
-        if (chooses_alias()) return "a conditional result must be a new value on both sides";
+        if (const std::string_view why = StepOrder<M>{edit_, steps}.run(); !why.empty()) return why;
         if (!fits_quotes()) return "the text of an f-string would change";
         if (!in_place() && !with_temporaries()) return "an operand needs a temporary, and none can be put here";
         return find_routes();
@@ -102,6 +86,14 @@ private:
         if (is<InPlace>(program_, node) && syntax)
             return program_.source.ast.kind(program_.source.ast.child(syntax, 0)) != Syntax::Name;
         return is<Attribute, Subscript>(program_, node) && program_.source.ast[syntax].has(AstNode::stored);
+    }
+
+    /// As in `a = b = value`.
+    [[nodiscard]] bool has_several_targets(const Leaf& leaf) const {
+        int count = 0;
+        for (const NodeId user : program_.users(value_of(leaf.top)))
+            count += is<Read, Merge, Unbind>(program_, user) ? 0 : 1;
+        return count > 1;
     }
 
     /// The engine takes all that a removed `if` holds to go with it, but a leaf may be moved out.
@@ -121,51 +113,6 @@ private:
             node = *parent;
         }
         return {};
-    }
-
-    [[nodiscard]] bool is_staged(Draft<ValueId> operand, KindId kind) const {
-        return operand.staged && edit_.producer(operand).kind == kind;
-    }
-
-    /// The arms and the test of a staged Conditional.
-    [[nodiscard]] std::span<const Draft<ValueId>> choice_of(Draft<ValueId> operand) const {
-        if (!is_staged(operand, Python::id<Conditional>)) return {};
-        const Draft<ValueId> parts = edit_.operands(edit_.producer(operand))[0];
-        return is_staged(parts, Python::id<Tuple>) ? edit_.operands(edit_.producer(parts))
-                                                   : std::span<const Draft<ValueId>>{};
-    }
-
-    /// The check for aliasing follows only the first arm.
-    [[nodiscard]] bool chooses_alias() const {
-        const auto choice = choice_of(edit_.result);
-        return !choice.empty() &&
-               (!choice[0].staged || !choice[1].staged || has(edit_.producer(choice[1]).effects, Effects::aliases));
-    }
-
-    bool order(Draft<ValueId> operand, std::vector<bool>& ordered, bool conditional) {
-        if (!operand.staged) {
-            steps.push_back({.does = Step::Does::repeat, .value = operand.value, .conditional = conditional});
-            return true;
-        }
-        const std::size_t index = operand.staged - 1U;
-        if (ordered[index]) return false;
-        ordered[index] = true;
-        const auto then = [&](Step::Does does) {
-            steps.push_back({.does = does, .index = index, .conditional = conditional});
-            return true;
-        };
-        const auto operands = edit_.operands(edit_.producer(operand));
-        if (is_staged(operand, Python::id<Conditional>)) {
-            const auto choice = choice_of(operand);
-            if (choice.size() != 3) return false;
-            ordered[operands[0].staged - 1] = true;
-            return order(choice[2], ordered, conditional) && then(Step::Does::branch) &&
-                   order(choice[0], ordered, true) && then(Step::Does::switch_arm) && order(choice[1], ordered, true) &&
-                   then(Step::Does::join);
-        }
-        return std::all_of(operands.begin(), operands.end(),
-                           [&](auto inner) { return order(inner, ordered, conditional); }) &&
-               then(Step::Does::create);
     }
 
     /// Before Python 3.12 a field cannot hold the string's own quotes, a backslash or a line break.
@@ -332,11 +279,33 @@ private:
         return true;
     }
 
+    /// Methods and operators look the same in every framework, so where there are two the match must name its own.
+    [[nodiscard]] bool is_in_doubt(std::string_view path) const {
+        const Spellings& table = program_.names->spellings();
+        const Framework* own = table.framework_of(path);
+        const auto is_rival = [&](const ImportSite& site) {
+            const Framework* imported = table.framework_of(program_.source.symbols[site.module]);
+            return imported != nullptr && imported != own;
+        };
+        const auto names_own = [&](const Leaf& leaf) {
+            const Meaning* meaning = program_.origins[leaf.top].meaning;
+            return meaning != nullptr && table.framework_of(meaning->path) == own;
+        };
+        return own != nullptr && std::none_of(leaves.begin(), leaves.end(), names_own) &&
+               std::any_of(program_.imports.begin(), program_.imports.end(), is_rival);
+    }
+
     std::string_view find_routes() {
         for (Step& step : steps) {
             if (step.value || edit_.staged()[step.index].kind != Python::id<Global>) continue;
+            if (Wrapper::names_one(program_.source.symbols[path_of(step)])) {
+                step.wrapper = Wrapper::find(program_, path_of(step), root_);
+                if (!step.wrapper) return "the replacement needs the framework imported at the top of the file";
+                continue;
+            }
             step.route = route_of(step);
             if (!step.route) return "the file uses another framework";
+            if (is_in_doubt(step.route->path())) return "the file uses two frameworks, and this code could be either's";
             if (step.route->needs_statement() && !hosts_statements())
                 return "the import is conditional, and none can be put here";
         }

@@ -10,24 +10,22 @@ namespace graft::py {
 inline constexpr std::string_view deliberate_fallback = "it is the fallback for a call of the fused operator";
 inline constexpr std::string_view visible_change = "it changes a tensor in place that other code may see";
 
-/// Whether a matched node works in place on something that the match did not compute, in a way that can be seen.
+/// Whether a matched node works in place in a way that can be seen.
 inline bool changes_input(const Edit<Module>& edit, NodeId node) {
-    const Module& module = edit.tree();
-    return works_in_place(module, node) && !module.writes_privately(node, edit) &&
-           !edit.removes(module.producer(original(module, subject_of(module, node))));
+    return works_in_place(edit.tree(), node) && !edit.tree().writes_privately(node, edit);
 }
 
-/// Whether the layout of a result in memory could matter, as it does to `view`. It cannot if, after any transposing,
-/// the result only goes to `reshape`, `contiguous` or a linear layer.
+/// Whether the layout of a result in memory could matter, as it does to `view`. It cannot if, after any transposing
+/// and reshaping, the result only goes to `contiguous` or a linear layer.
 inline bool layout_matters(const Module& module, NodeId node) {
     Buffer<NodeId> pending;
     for (pending.push_back(node); !pending.empty();) {
         for (NodeId user : module.users(value_of(pending.pop_back()))) {
             if (is_tabled_method(module, user)) user = *module.users(value_of(user)).begin();
             const auto is_called = [&](auto... names) { return (is_operation(module, user, names) || ...); };
-            if (is_copy(module, user) || is_called(".transpose", ".permute")) {
+            if (is_copy(module, user) || is_called(".transpose", ".permute", ".reshape")) {
                 pending.push_back(user);
-            } else if (!is_called(".reshape", ".contiguous", ".Linear")) {
+            } else if (!is_called(".contiguous", ".Linear")) {
                 return true;
             }
         }

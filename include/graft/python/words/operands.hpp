@@ -6,6 +6,19 @@
 #include <graft/python/words/literal.hpp>
 
 namespace graft::py {
+
+inline bool assume(Matcher<Module>& matcher, ValueId value, Sort needed, bool narrow, Then next) {
+    Module& module = matcher.tree();
+    if (!fits(sort_of(module, value), needed))
+        return matcher.miss(module.producer(value), "this may be something other than",
+                            needed == Sort::number ? "a number" : "a tensor");
+    if (!narrow) return next();
+    module.assumed_narrow.push_back(value);
+    const bool matched = next();
+    module.assumed_narrow.pop_back();
+    return matched;
+}
+
 inline namespace words {
 
 template <class P>
@@ -41,25 +54,15 @@ constexpr Kw<Name, WordOf<T>> kw(T argument) {
     return {{word(argument)}};
 }
 
-template <Sort Needed, class P>
+template <Sort Needed, class P, bool Narrow = Needed == Sort::number>
 struct OfSort : Wrapping<P> {
     /// What it assumes must last until the match is checked.
     static constexpr bool backtracks = true;
 
     template <class Names>
     bool match(Matcher<Module>& matcher, ValueId value, Then next) const {
-        Module& module = matcher.tree();
-        return this->inner.template match<Names>(matcher, value, Then{[&] {
-                                                     if (!fits(sort_of(module, value), Needed))
-                                                         return matcher.miss(
-                                                             module.producer(value), "this may be something else than",
-                                                             Needed == Sort::number ? "a number" : "a tensor");
-                                                     if (Needed != Sort::number) return next();
-                                                     module.assumed_numbers.push_back(value);
-                                                     const bool matched = next();
-                                                     module.assumed_numbers.pop_back();
-                                                     return matched;
-                                                 }});
+        const auto rest = [&] { return assume(matcher, value, Needed, Narrow, next); };
+        return this->inner.template match<Names>(matcher, value, Then{rest});
     }
 };
 
@@ -70,6 +73,11 @@ constexpr OfSort<Sort::tensor, P> tensor(P pattern) {
 }
 template <Pattern P>
 constexpr OfSort<Sort::number, P> number(P pattern) {
+    return {{pattern}};
+}
+/// A tensor whose dtype does not reach the replacement's result, so that `a += b` is as good as `a + b`.
+template <Pattern P>
+constexpr OfSort<Sort::tensor, P, true> narrowed(P pattern) {
     return {{pattern}};
 }
 
