@@ -19,13 +19,13 @@ struct NoPass {
     Result<> operator()(Module& /*module*/) const { return {}; }
 };
 
-/// Lowers, runs a compiler's `Pass` on the Module, verifies it, and has `Self::write(module, source)` give the text.
+/// Lowers, runs a compiler's `Pass` on the Module, verifies it, and has `Self::write` give the text.
 template <class Self, class Pass>
 struct Lowering {
     Result<std::string> emit(const py::Program& source, Report& report) const {
         GRAFT_LET(module, compile(source));
         report.refusals.insert(report.refusals.end(), module.refusals.begin(), module.refusals.end());
-        return Self::write(module, source);
+        return Self::write(module, source, report);
     }
     Result<std::string> emit(const py::Program& source) const {
         Report ignored;
@@ -43,25 +43,29 @@ struct Lowering {
 template <class Pass = NoPass>
 struct TextEmitter : Lowering<TextEmitter<Pass>, Pass> {
     static constexpr std::string_view name = "anf";
-    static Result<std::string> write(const Module& module, const py::Program& /*source*/) { return to_text(module); }
+    static Result<std::string> write(const Module& module, const py::Program& /*source*/, Report& /*report*/) {
+        return to_text(module);
+    }
 };
 
 template <class Pass = NoPass>
 struct GraphvizEmitter : Lowering<GraphvizEmitter<Pass>, Pass> {
     static constexpr std::string_view name = "anf-dot";
-    static Result<std::string> write(const Module& module, const py::Program& /*source*/) { return to_dot(module); }
+    static Result<std::string> write(const Module& module, const py::Program& /*source*/, Report& /*report*/) {
+        return to_dot(module);
+    }
 };
 
 template <class Pass = NoPass>
 struct PythonEmitter : Lowering<PythonEmitter<Pass>, Pass> {
     static constexpr std::string_view name = "anf-python";
-    static Result<std::string> write(const Module& module, const py::Program& source) {
-        if (source.changes.empty()) return to_python(module, source.source);
+    static Result<std::string> write(const Module& module, const py::Program& source, Report& report) {
+        if (source.changes.empty()) return to_python(module, source.source, &report.refusals);
         // What rules changed outside the lowered functions, such as an import, is not in the text yet.
         GRAFT_LET(rewritten, py::SourceEmitter{}.emit(source));
         GRAFT_LET(again, read({source.path, std::move(rewritten)}));
         GRAFT_LET(lowered, PythonEmitter::compile(again));
-        return to_python(lowered, again.source);
+        return to_python(lowered, again.source, &report.refusals);
     }
 };
 

@@ -17,14 +17,6 @@ inline Module lower(const py::Program& source, std::span<const NodeId> functions
     }
     lowering::Functions lowering{source, module};
     for (const NodeId function : functions) lowering.outermost(function, layer);
-    if (!module.refusals.empty()) {
-        const Lines lines = module.lines();
-        for (Refusal& refusal : module.refusals) {
-            const Position obstacle = lines.locate(refusal.obstacle.begin);
-            refusal.position = lines.locate(refusal.span.begin);
-            refusal.message += concat(" at ", obstacle.line, ':', obstacle.column);
-        }
-    }
     return module;
 }
 

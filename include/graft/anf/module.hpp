@@ -24,6 +24,18 @@ struct Signature {
     Symbol returns{};
 };
 
+/// Says that a function stays as it was, because it has `what` at `obstacle`.
+inline Refusal refusal(const Lines& lines, std::string_view function, Span span, std::string_view what, Span obstacle) {
+    const Position at = lines.locate(obstacle.begin);
+    return {.rule = "anf",
+            .reason = Reason::declined,
+            .message = concat("'", function, "' is not lowered: it has ", what, " at ", at.line, ':', at.column),
+            .span = span,
+            .position = lines.locate(span.begin),
+            .obstacle = obstacle,
+            .obstacle_position = at};
+}
+
 /// The lowered functions of one file, as the nodes of the top-level block. A function's free flags are the attributes
 /// of its note.
 class Module : public SymbolTree<Functional> {

@@ -13,8 +13,23 @@ inline std::string runtime_name(std::string_view text) {
     return name;
 }
 
-/// The file that `module` was lowered from, with each lowered `def` running its graph. All else stays as it was.
-inline Result<std::string> to_python(const Module& module, const py::Source& source) {
+/// The decorator of a `def` that compiles it from its source, as `torch.jit.script` does, and could not read its graph.
+inline py::AstId source_reader(const py::Source& source, py::AstId definition) {
+    constexpr std::array<std::string_view, 8> readers{
+        "script",           "script_method", "script_if_tracing", "_script_if_tracing", "_overload",
+        "_overload_method", "jit",           "ms_function"};
+    for (const py::AstId decorator : source.ast.children(source.ast.child(definition, 0))) {
+        const py::AstId named =
+            source.ast.kind(decorator) == py::Syntax::Call ? source.ast.child(decorator, 0) : decorator;
+        if (std::find(readers.begin(), readers.end(), source.name_of(named)) != readers.end()) return decorator;
+    }
+    return {};
+}
+
+/// The file that `module` was lowered from, with each lowered `def` running its graph. All else stays as it was,
+/// and so does a function with a `source_reader`, which is added to `refusals`.
+inline Result<std::string> to_python(const Module& module, const py::Source& source,
+                                     std::vector<Refusal>* refusals = nullptr) {
     using py::AstId;
     if (module.text != source.text) return fail("the functions were lowered from another source");
     const py::Ast& ast = source.ast;
@@ -36,6 +51,15 @@ inline Result<std::string> to_python(const Module& module, const py::Source& sou
         const Span whole = module.span(function);
         if (!definitions.contains(whole.begin) || whole.begin < done)
             return fail("only separate 'def' statements, in their order, can be written into their file", whole);
+        if (const AstId reader = source_reader(source, definitions[whole.begin])) {
+            // An overload only declares a signature, so nothing is left out.
+            if (refusals != nullptr && !source.name_of(reader).starts_with("_overload")) {
+                const std::string_view own = module.symbols[module.signature(function).qualified_name];
+                refusals->push_back(
+                    refusal(module.lines(), own, whole, "a decorator that reads its source", ast[reader].span));
+            }
+            continue;
+        }
         if (!writer) {
             const auto statements = ast.children(ast.root());
             const AstId outer = *std::find_if(statements.begin(), statements.end(),

@@ -15,12 +15,9 @@ public:
     void outermost(NodeId node, std::string_view layer) {
         const py::ScopeId scope = survey_.scope_of(node);
         if (const auto obstacle = survey_.run(node)) {
-            module_.refusals.push_back({.rule = "anf",
-                                        .reason = Reason::declined,
-                                        .message = concat("'", scope ? qualified_name(scope) : "?",
-                                                          "' is not lowered: it has ", obstacle->what),
-                                        .span = source_.span(node),
-                                        .obstacle = source_.span(obstacle->node)});
+            if (!lines_) lines_.emplace(module_.lines());
+            module_.refusals.push_back(refusal(*lines_, scope ? qualified_name(scope) : "?", source_.span(node),
+                                               obstacle->what, source_.span(obstacle->node)));
             return;
         }
         const py::ScopeId owner = survey_.class_around(scope);
@@ -182,6 +179,7 @@ private:
     }
 
     const py::Ast& ast_;
+    std::optional<Lines> lines_;
     /// The source's parameter that becomes `self_`.
     NodeId receiver_;
 };
