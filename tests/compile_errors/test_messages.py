@@ -1,9 +1,7 @@
-import json
-import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD
+from compiler import compile_cpp
 
 MISTAKES = {
     'rule<"r">(op<Add>(x)).to(x)': "wrong number of operands for this kind",
@@ -19,18 +17,8 @@ MISTAKES = {
 
 
 def errors(rules):
-    """The error lines of the compiler that built the tests, with its include paths."""
-    entries = json.loads((BUILD / "compile_commands.json").read_text())
-    compiler, *flags = next(each for each in entries if each["file"].endswith("fixtures/main.cpp"))["command"].split()
-    paths = [
-        word
-        for before, word in zip(["", *flags], flags, strict=False)
-        if word[:2] in ("-I", "-i") or before == "-isystem"
-    ]
     source = Path(__file__).with_name("mistakes.cpp.in").read_text().replace("RULES", rules)
-    command = [compiler, "-std=c++20", "-fsyntax-only", *paths, "-x", "c++", "-"]
-    run = subprocess.run(command, input=source, capture_output=True, text=True)
-    return [line for line in run.stderr.splitlines() if "error" in line.split(": ")]
+    return [line for line in compile_cpp(source, "-fsyntax-only").stderr.splitlines() if "error" in line.split(": ")]
 
 
 def test_the_file_compiles_with_a_sound_rule():

@@ -116,6 +116,21 @@ TEST_CASE("a new node keeps the notes of the nodes that it fuses") {
     CHECK_FALSE(tree.contains(outer));
 }
 
+ON_EACH_MODEL("overlapping matches are each rewritten once") {
+    constexpr auto join = rules(rule<"join">(op<Cat>(a, b)).to(op<Sub>(a, b)));
+    CHECK(rewritten<TestType>("t = cat a b; u = cat t c; out u", join) == "out(sub(sub(a,b),c))");
+}
+
+TEST_CASE("a rule can be guarded on an attribute that a fused node inherited") {
+    auto tree = parse<SymbolTree<Toy>>("t = mul a b; v = add t c; out v");
+    tree.annotate(tree.previous(tree.last(tree.body()))).attributes["hot"] = true;
+    constexpr auto hot = rule<"hot">(op<Fma>(a, b, c))
+                             .when([](const auto& m) { return m.tree().note(m.root()).attributes.contains("hot"); })
+                             .to(op<Cat>(a, b, c));
+    ok(rewrite(tree, rules(fuse, hot)));
+    CHECK(show(tree) == "out(cat(a,b,c))");
+}
+
 TEST_CASE("a rulebook chooses rules by name") {
     const Rulebook<SymbolTree<Toy>> all = basics;
     CHECK(rewritten("t = f x; u = f t; v = mul u 1; out v", ok(all.select(std::vector<std::string>{"twice"}))) ==

@@ -53,8 +53,11 @@ bool is_used(const T& tree, typename T::Value value) {
 template <class T>
 typename T::Node only_user(const T& tree, typename T::Value value) {
     auto users = tree.users(value);
-    auto second = users.begin();
-    return second != users.end() && ++second == users.end() ? typename T::Node{*users.begin()} : typename T::Node{};
+    auto use = users.begin();
+    if (use == users.end()) return {};
+    const typename T::Node user = *use;
+    ++use;
+    return use == users.end() ? user : typename T::Node{};
 }
 
 template <class T>
