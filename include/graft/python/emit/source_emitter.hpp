@@ -137,10 +137,18 @@ private:
         const auto operand = [&](std::size_t index) {
             return text_of(program_.source_of(node, index), slot_of(program_, node, index));
         };
-        Result<std::string> text = spell(program_, node, operand);
+        Result<std::string> text = is<Conditional>(program_, node) ? conditional(node) : spell(program_, node, operand);
         if (!text) error_ = text.error();
         // Its operands have each seen to their own line breaks.
         return fitted(text.value_or("None"), precedence_of(program_, node), {slot.loosest, true});
+    }
+
+    std::string conditional(NodeId node) {
+        const auto arm = [&](BlockId block) { return program_.source_of(program_.last(block), 0); };
+        const BlockId first = first_block(program_, node);
+        const Slot tight{tighter(Precedence::conditional)};
+        return concat(text_of(arm(first), tight), " if ", text_of(program_.source_of(node, 0), tight), " else ",
+                      text_of(arm(next_block(program_, first)), {Precedence::conditional}));
     }
 
     std::string text_of(const StandIn& stand_in) {

@@ -41,6 +41,7 @@ inline Precedence precedence_of(const Ast& ast, AstId syntax) {
 inline Precedence precedence_of(const Program& program, NodeId node) {
     if (is<Binary>(program, node)) return about(program.fields<Binary>(node).op).precedence;
     if (is<Unary>(program, node)) return about(program.fields<Unary>(node).op).precedence;
+    if (is<Conditional>(program, node)) return Precedence::conditional;
     if (is<Constant>(program, node) && program.text_of(node).starts_with('-')) return Precedence::unary;
     return Precedence::atom;
 }
