@@ -48,24 +48,24 @@ public:
     }
 
     /// Adds `count` elements for the caller to fill in.
-    T* extend(std::size_t count) {
+    [[gnu::always_inline]] T* extend(std::size_t count) {
         reserve(size_ + count);
         return data_ + std::exchange(size_, size_ + count);
     }
-    void push_back(T element) { *extend(1) = element; }
-    void append(std::span<const T> elements) {
+    [[gnu::always_inline]] void push_back(T element) { *extend(1) = element; }
+    [[gnu::always_inline]] void append(std::span<const T> elements) {
         T* out = extend(elements.size());
         for (const T& element : elements) *out++ = element;
     }
     T pop_back() { return data_[--size_]; }
     void truncate(std::size_t size) { size_ = size; }
     void clear() { size_ = 0; }
-    void grow_to(std::size_t size) {
+    [[gnu::noinline]] void grow_to(std::size_t size) {
         if (size <= size_) return;
         const std::size_t added = size - size_;
         std::fill_n(extend(added), added, T{});
     }
-    void reserve(std::size_t capacity) {
+    [[gnu::always_inline]] void reserve(std::size_t capacity) {
         if (capacity > capacity_) [[unlikely]]
             reallocate(capacity);
     }
@@ -100,12 +100,12 @@ public:
     /// One more than the highest index.
     [[nodiscard]] std::size_t size() const { return rows_.size(); }
 
-    Key add(const Row& row) {
+    [[gnu::always_inline]] Key add(const Row& row) {
         rows_.push_back(row);
         return Key{rows_.size() - 1};
     }
     /// Adds `count` rows for the caller to fill in, and returns the first.
-    Key extend(std::size_t count) {
+    [[gnu::always_inline]] Key extend(std::size_t count) {
         rows_.extend(count);
         return Key{rows_.size() - count};
     }
@@ -120,8 +120,10 @@ private:
 template <class Key, class Row>
 class SideTable {
 public:
-    [[nodiscard]] Row operator[](Key key) const { return key.index < rows_.size() ? rows_[key.index] : Row{}; }
-    Row& at(Key key) {
+    [[nodiscard, gnu::always_inline]] Row operator[](Key key) const {
+        return key.index < rows_.size() ? rows_[key.index] : Row{};
+    }
+    [[gnu::always_inline]] Row& at(Key key) {
         if (key.index >= rows_.size()) [[unlikely]]
             rows_.grow_to((std::size_t{key.index} * 3 / 2) + 16);
         return rows_[key.index];

@@ -23,7 +23,7 @@ public:
     }
 
     /// Reads the ends and the middle of a name, which tell nearly all names apart, and the rest only of long ones.
-    static std::uint32_t hash(std::string_view text) {
+    [[gnu::always_inline]] static std::uint32_t hash(std::string_view text) {
         constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
         const char* bytes = text.data();
         const std::size_t size = text.size();
@@ -76,7 +76,7 @@ private:
         return word;
     }
 
-    [[nodiscard]] std::size_t probe(std::string_view text, std::uint32_t code) const {
+    [[nodiscard, gnu::always_inline]] std::size_t probe(std::string_view text, std::uint32_t code) const {
         const std::size_t mask = buckets_.size() - 1;
         for (std::size_t bucket = code & mask;; bucket = (bucket + 1) & mask) {
             const Symbol symbol = buckets_[bucket];
@@ -84,7 +84,7 @@ private:
         }
     }
 
-    Symbol add(std::string_view text, std::uint32_t code, std::size_t bucket) {
+    [[gnu::noinline]] Symbol add(std::string_view text, std::uint32_t code, std::size_t bucket) {
         const Symbol added = buckets_[bucket] =
             entries_.add({text.data(), static_cast<std::uint32_t>(text.size()), code});
         if (entries_.size() * 2 > buckets_.size()) {
