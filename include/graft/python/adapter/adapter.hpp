@@ -15,8 +15,7 @@ inline void lower(Program& program, const Demand* demand) {
         program.reserve(program.source.ast.size());
         program.origins.reserve(program.source.ast.size());
     }
-    const Scopes scopes{program, demand != nullptr ? std::function<bool(AstId)>{Interest{program, *demand}}
-                                                   : [](AstId) { return true; }};
+    const Scopes scopes{program, Interest{program, demand}};
     lowering::Statements{program, scopes}.module();
 }
 

@@ -16,6 +16,8 @@ protected:
         ScopeId scope;
         AstId statement{};
         Origin::Quoting quoting = Origin::Quoting::none;
+        /// Otherwise no rule can match here, and the resolver is spared its questions.
+        bool resolves = true;
     };
 
     template <NodeKind K>
@@ -65,9 +67,9 @@ protected:
 
     const Meaning* meaning_of(VariableId id) {
         Variable& variable = program_.variables[id];
-        if (variable.storage == Storage::global && !std::exchange(asked_.at(id), true))
+        if (variable.storage == Storage::global && at_.resolves && !std::exchange(asked_.at(id), true))
             variable.meaning = program_.names->global(program_.name_of(id));
-        return variable.meaning;
+        return at_.resolves ? variable.meaning : nullptr;
     }
 
     NodeId read(AstId name) {

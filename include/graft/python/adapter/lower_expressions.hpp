@@ -26,8 +26,10 @@ protected:
 
     NodeId attribute(AstId id, NodeId object) {
         const Meaning* owner = meaning_of(object);
+        // Each step of a dotted name copies the path before it.
+        constexpr std::size_t longest_path = 1024;
         const Meaning* meaning =
-            owner != nullptr ? program_.names->member(*owner, program_.source.name_of(id)) : nullptr;
+            owner != nullptr && owner->path.size() < longest_path ? program_.names->member(*owner, program_.source.name_of(id)) : nullptr;
         return add(Attribute{{}, ast_[id].symbol}, id, {object}, meaning);
     }
 

@@ -25,8 +25,14 @@ private:
     };
 
     void suite(AstId group) {
+        const bool is_in_function = program_.syntax_of(at_.scope) == Syntax::FunctionDef;
         for (const AstId id : ast_.children(group)) {
             at_.statement = id;
+            if (scopes_.is_left_out(id)) {
+                add(Verbatim{{}, Effects::unknown}, id);
+                continue;
+            }
+            at_.resolves = is_in_function || scopes_.interest().in_head_of(id);
             statement(id);
         }
     }

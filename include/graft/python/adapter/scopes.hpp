@@ -1,16 +1,15 @@
 #pragma once
 
-#include <functional>
-#include <graft/python/adapter/program.hpp>
+#include <graft/python/adapter/interest.hpp>
 
 namespace graft::py {
 
 /// Python's symbol table: the variable that each Name means, and where it is stored.
 class Scopes {
 public:
-    /// `wanted` is asked of each outermost function. One that is not wanted gets no scope.
-    Scopes(Program& program, std::function<bool(AstId)> wanted)
-        : program_(program), ast_(program.source.ast), wanted_(std::move(wanted)) {
+    /// It passes over the outermost functions and the statements of the module that are of no interest.
+    Scopes(Program& program, Interest interest)
+        : program_(program), ast_(program.source.ast), interest_(std::move(interest)) {
         resolved_.reserve(ast_.size());
         visible_.reserve(program.source.symbols.size());
         const Symbols& symbols = program.source.symbols;
@@ -29,8 +28,12 @@ public:
 
     [[nodiscard]] VariableId variable(AstId name) const { return VariableId{resolved_[name]}; }
     [[nodiscard]] ScopeId scope(AstId definition) const { return ScopeId{resolved_[definition]}; }
+    [[nodiscard]] bool is_left_out(AstId statement) const { return resolved_[statement] == left_out; }
+    [[nodiscard]] const Interest& interest() const { return interest_; }
 
 private:
+    static constexpr std::uint32_t left_out = UINT32_MAX;
+
     enum class Exposes : std::uint8_t { never, always, if_called_bare };
     enum class Use : std::uint8_t {
         plain,
@@ -74,7 +77,7 @@ private:
         functions_around_ += kind == Syntax::FunctionDef ? 1 : 0;
         while (nested_.size() > nested) {
             const AstId inner = nested_.pop_back();
-            if (functions_around_ > 0 || ast_.kind(inner) != Syntax::FunctionDef || wanted_(inner))
+            if (functions_around_ > 0 || ast_.kind(inner) != Syntax::FunctionDef || interest_.within(inner))
                 analyse(inner, scope);
         }
         functions_around_ -= kind == Syntax::FunctionDef ? 1 : 0;
@@ -148,7 +151,12 @@ private:
             for (const AstId generic : ast_.children(parts[2]))
                 mentions_.push_back({ast_.child(generic, 0), Use::hidden});
         }
-        if (!is_comprehension(kind)) return scan(kind == Syntax::Group ? syntax : parts.back());
+        if (kind == Syntax::Group) {
+            for (const AstId statement : parts)
+                interest_.needs(statement) ? scan(statement) : (void)(resolved_.at(statement) = left_out);
+            return;
+        }
+        if (!is_comprehension(kind)) return scan(parts.back());
         const AstId first = first_clause(syntax);
         for (const AstId part : parts) {
             if (part != first) scan(part);
@@ -267,7 +275,7 @@ private:
 
     Program& program_;
     const Ast& ast_;
-    std::function<bool(AstId)> wanted_;
+    Interest interest_;
     /// For a Name its variable, and for a definition its scope.
     SideTable<AstId, std::uint32_t> resolved_;
     SideTable<Symbol, VariableId> visible_;
