@@ -23,7 +23,9 @@ inline void lower(Program& program, const Demand* demand) {
 template <Resolver R>
 struct Adapter {
     using Document = Module;
-    using Summary = py::Summary;
+    struct Summary : py::Summary {
+        Outline outline;
+    };
     static constexpr std::string_view extension = ".py";
 
     R resolver{};
@@ -40,25 +42,38 @@ struct Adapter {
         return {};
     }
 
-    [[nodiscard]] Summary summarise(const Module& module) const { return Survey{module.source, module.path}.run(); }
+    [[nodiscard]] Summary summarise(const Module& module) const {
+        return {Survey{module.source, module.path}.run(), Outline{module.source}};
+    }
 
-    void learn(Summaries summaries)
-        requires requires { resolver.learn(std::move(summaries)); }
+    template <std::derived_from<py::Summary> S = py::Summary>
+    void learn(const std::vector<std::shared_ptr<const S>>& summaries)
+        requires requires { resolver.learn(Summaries{}); }
     {
-        resolver.learn(std::move(summaries));
+        resolver.learn({summaries.begin(), summaries.end()});
     }
 
     /// Whether a rule may match in a file. Before `learn` it does not know of aliases, and is only a guess.
     [[nodiscard]] bool concerns(const Summary& summary, const Demand& demand) const {
-        const auto may_occur = [&](std::string_view word) {
-            const Operation* operation = named_operation(resolver.spellings(), word);
-            if (operation == nullptr) return true;
-            const auto identifiers = resolver.identifiers(*operation);
-            return std::any_of(identifiers.begin(), identifiers.end(),
-                               [&](std::string_view each) { return summary.may_mention(each); });
-        };
-        return std::any_of(demand.begin(), demand.end(),
-                           [&](const Words& words) { return std::all_of(words.begin(), words.end(), may_occur); });
+        const Wants wants{resolver.spellings(), demand};
+        std::uint64_t reached = 0;
+        wants.for_each_identifier(resolver, [&](std::string_view identifier, std::uint64_t bit) {
+            if ((reached & bit) == 0 && summary.may_mention(identifier)) reached |= bit;
+        });
+        return wants.are_met_by(reached);
+    }
+
+    /// Reads a file again after `learn`, and skips the bodies in which no rule can match. Lower it with this demand.
+    Result<Module> read_again(Input input, const Summary& summary, const Demand& demand) const {
+        if (input.bytes.size() != summary.outline.size) return read(std::move(input));
+        const Wants wants{resolver.spellings(), demand};
+        std::map<std::string_view, std::uint64_t> reaches;
+        wants.for_each_identifier(resolver, [&](std::string_view identifier, std::uint64_t bit) {
+            if (summary.may_mention(identifier)) reaches[identifier] |= bit;
+        });
+        Buffer<Span> unwanted = unwanted_bodies(summary.outline, input.bytes, wants, reaches);
+        GRAFT_LET(source, parse(std::move(input.bytes), std::move(unwanted)));
+        return Module{std::move(input.path), std::move(source)};
     }
 };
 

@@ -21,7 +21,8 @@ protected:
     };
 
     template <NodeKind K>
-    NodeId add(K fields, AstId syntax, std::initializer_list<NodeId> operands = {}, const Meaning* meaning = nullptr) {
+    [[gnu::flatten]] NodeId add(K fields, AstId syntax, std::initializer_list<NodeId> operands = {},
+                                const Meaning* meaning = nullptr) {
         std::array<ValueId, 3> values;
         std::size_t count = 0;
         for (const NodeId operand : operands) {
@@ -36,7 +37,7 @@ protected:
     void hold(NodeId operand) { held_.push_back(value_of(operand)); }
     [[nodiscard]] std::span<const ValueId> held(std::size_t mark) const { return held_.from(mark); }
     template <NodeKind K>
-    NodeId gather(K fields, AstId syntax, std::size_t mark) {
+    [[gnu::flatten]] NodeId gather(K fields, AstId syntax, std::size_t mark) {
         const NodeId node = program_.put(Place{at_.block}, fields, held(mark), {syntax, at_.statement, at_.quoting});
         held_.truncate(mark);
         return node;

@@ -4,6 +4,7 @@
 #include <graft/support/buffer.hpp>
 #include <graft/support/span.hpp>
 #include <graft/support/symbol.hpp>
+#include <new>
 #include <span>
 
 namespace graft::py {
@@ -134,19 +135,20 @@ public:
 
     /// The lowest id in the subtree of `id`.
     [[nodiscard]] AstId first_in(AstId id) const {
-        for (AstId parent; id != parent;) {
-            parent = id;
-            for (const AstId child : children(parent)) {
-                if (child && child < id) id = child;
-            }
+        for (std::uint32_t index = 0; index < nodes_[id].child_count;) {
+            // Children are made in order, so the first that is there has it.
+            const AstId first = children_[nodes_[id].first_child + index++];
+            if (first) id = first, index = 0;
         }
         return id;
     }
 
-    AstId add(Syntax kind, Span span, std::span<const AstId> children) {
+    [[gnu::always_inline, gnu::flatten]] AstId add(Syntax kind, Span span, std::span<const AstId> children) {
         const auto first = static_cast<std::uint32_t>(children_.size());
         children_.append(children);
-        return nodes_.add({kind, 0, 0, {}, span, first, static_cast<std::uint32_t>(children.size())});
+        const AstId id = nodes_.extend(1);
+        new (&nodes_[id]) AstNode{kind, 0, 0, {}, span, first, static_cast<std::uint32_t>(children.size())};
+        return id;
     }
     void reserve(std::size_t nodes) {
         nodes_.reserve(nodes);

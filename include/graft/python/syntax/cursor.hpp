@@ -35,8 +35,8 @@ protected:
         ++token_;
         return true;
     }
-    const Token& expect(Tok kind, std::string_view text) {
-        if (at(kind)) return take();
+    const Token& expect(Tok kind, std::string_view text) { return at(kind) ? take() : missing(text); }
+    [[gnu::cold, gnu::noinline]] const Token& missing(std::string_view text) {
         refuse(concat("expected ", text));
         return *token_;
     }
@@ -77,15 +77,15 @@ protected:
     }
 
     /// A node from `begin` to the end of the last token.
-    AstId make(Syntax kind, std::uint32_t begin, std::initializer_list<AstId> children = {}) {
+    [[gnu::always_inline]] AstId make(Syntax kind, std::uint32_t begin, std::initializer_list<AstId> children = {}) {
         return ast_.add(kind, {begin, token_[-1].span.end}, {children.begin(), children.size()});
     }
 
     /// Children are held one by one, and `gather` makes a node of those held since `mark`.
     [[nodiscard]] std::size_t mark() const { return pending_.size(); }
-    void hold(AstId child) { pending_.push_back(child); }
+    [[gnu::flatten]] void hold(AstId child) { pending_.push_back(child); }
     [[nodiscard]] std::span<const AstId> held(std::size_t mark) const { return pending_.from(mark); }
-    AstId gather(Syntax kind, std::uint32_t begin, std::size_t mark) {
+    [[gnu::flatten]] AstId gather(Syntax kind, std::uint32_t begin, std::size_t mark) {
         const std::uint32_t end = token_ == lexer_.tokens.data() ? begin : token_[-1].span.end;
         const AstId node = ast_.add(kind, {begin, std::max(begin, end)}, held(mark));
         pending_.truncate(mark);
@@ -106,7 +106,9 @@ protected:
         return node;
     }
 
-    AstId name(const Token& token) { return named(ast_.add(Syntax::Name, token.span, {}), token.symbol); }
+    [[gnu::always_inline]] AstId name(const Token& token) {
+        return named(ast_.add(Syntax::Name, token.span, {}), token.symbol);
+    }
     AstId binder(const Token& token) { return flagged(name(token), AstNode::stored | AstNode::binder); }
     AstId binder() { return binder(expect(Tok::name, "a name")); }
 

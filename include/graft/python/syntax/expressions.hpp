@@ -9,6 +9,8 @@ protected:
     using Cursor::Cursor;
 
     AstId expression() {
+        // Most are a lone name, which need not go down through the levels.
+        if (at(Tok::name) && ends_expression(peek(1).kind)) return name(take());
         if (at(Tok::kw_lambda)) return nested([&] { return lambda(); });
         const std::uint32_t begin = here();
         const AstId body = operation(Precedence::logical_or);
@@ -186,6 +188,11 @@ protected:
     }
 
 private:
+    static bool ends_expression(Tok kind) {
+        return kind == Tok::comma || kind == Tok::close_round || kind == Tok::assign || kind == Tok::newline ||
+               kind == Tok::close_square || kind == Tok::colon;
+    }
+
     AstId constant(Literal literal) { return detailed(ast_.add(Syntax::Constant, take().span, {}), literal); }
 
     AstId prefixed(Precedence loosest) {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <graft/python/syntax/literals.hpp>
+#include <graft/python/syntax/scanning.hpp>
 #include <graft/python/syntax/source.hpp>
 
 namespace graft::py {
@@ -14,7 +15,8 @@ public:
     static constexpr std::size_t max_brackets = 200;
     static constexpr std::size_t max_indents = 100;
 
-    explicit Lexer(Source& source) : source_(source), text_(source.text->c_str()) {
+    explicit Lexer(Source& source)
+        : source_(source), text_(source.text->c_str()), end_(text_ + source.text->size()), names_(source.text->size()) {
         for (const std::string_view word : reserved_words) source_.symbols.borrow(word);
         tokens.reserve(source.text->size() / 5);
         indents_.push_back({});
@@ -53,14 +55,28 @@ private:
     [[nodiscard]] std::uint32_t offset(At at) const { return static_cast<std::uint32_t>(at - text_); }
 
     At push(Tok kind, At at, std::size_t length, Operator op = Operator::none, Symbol symbol = {}) {
-        tokens.push_back({kind, op, symbol, {offset(at), offset(at + length)}});
+        // Field by field: a copy of a whole Token would wait for the stores that made it.
+        Token& token = *tokens.extend(1);
+        token.kind = kind;
+        token.op = op;
+        token.symbol = symbol;
+        token.span = {offset(at), offset(at + length)};
         return at + length;
     }
 
-    [[gnu::cold]] At refuse(At at, std::string message) {
-        error = {std::move(message), {offset(at), offset(at)}};
+    [[gnu::cold, gnu::noinline]] At refuse(At at, std::string_view message) {
+        error = {std::string{message}, {offset(at), offset(at)}};
         push(Tok::invalid, at, 0);
         return nullptr;
+    }
+
+    [[nodiscard]] bool has_window(At at) const { return static_cast<std::size_t>(end_ - at) >= Window::size; }
+
+    [[nodiscard]] At after_spaces(At at) const {
+        for (std::size_t count = Window::size; count == Window::size && has_window(at); at += count)
+            count = Window{at}.leading_spaces();
+        while (*at == ' ') ++at;
+        return at;
     }
 
     static At after_line_end(At at) { return at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1); }
@@ -72,22 +88,24 @@ private:
     }
 
     /// Reads to the end of the text or, inside a formatted string, of the field's expression.
-    At read_tokens(At at, std::size_t field_depth = 0) {
+    [[gnu::flatten]] At read_tokens(At at, std::size_t field_depth = 0) {
         using enum Operator;
         while (at != nullptr) {
-            while (*at == ' ') ++at;
+            at += *at == ' ' ? 1 : 0;
             if (is_name_byte(*at)) {
-                at = is_digit(*at) ? read_number(at) : read_name(at);
+                at = is_digit(*at) ? read_number(at) : read_word(at);
                 continue;
             }
             if (field_depth > 0 && brackets_.size() == field_depth && (*at == '}' || *at == ':')) return at;
             switch (*at) {
                 case '\0': return at;
+                case ' ':
                 case '\t':
                 case '\f': ++at; break;
                 case '\r':
                 case '\n':
-                    at = brackets_.empty() ? start_line(push(Tok::newline, at, after_line_end(at) - at)) : at + 1;
+                    at = brackets_.empty() ? start_line(push(Tok::newline, at, after_line_end(at) - at))
+                                           : after_spaces(at + 1);
                     break;
                 case '#': at = read_comment(at); break;
                 case '\\': at = read_continuation(at); break;
@@ -134,7 +152,7 @@ private:
         if (is_digit(at[1])) return read_number(at);
         return at[1] == '.' && at[2] == '.' ? push(Tok::ellipsis, at, 3) : push(Tok::dot, at, 1);
     }
-    At read_continuation(At at) {
+    [[gnu::noinline]] At read_continuation(At at) {
         if (at[1] != '\0' && !is_line_end(at[1]))
             return refuse(at, "unexpected character after line continuation character");
         if (at[1] == '\0' || *after_line_end(at + 1) == '\0')
@@ -147,10 +165,12 @@ private:
         brackets_.push_back(at);
         return push(kind, at, 1);
     }
-    At close(Tok kind, At at, char opening) {
+    [[gnu::cold, gnu::noinline]] At mismatch(At at) {
         if (brackets_.empty()) return refuse(at, concat("unmatched '", *at, "'"));
-        if (*brackets_.back() != opening)
-            return refuse(at, concat("closing '", *at, "' does not match opening '", *brackets_.back(), "'"));
+        return refuse(at, concat("closing '", *at, "' does not match opening '", *brackets_.back(), "'"));
+    }
+    At close(Tok kind, At at, char opening) {
+        if (brackets_.empty() || *brackets_.back() != opening) return mismatch(at);
         brackets_.pop_back();
         return push(kind, at, 1);
     }
@@ -159,7 +179,7 @@ private:
     At start_line(At at) {
         for (;;) {
             const At line = at;
-            while (*at == ' ') ++at;
+            at = after_spaces(at);
             Indent indent{offset(at) - offset(line), offset(at) - offset(line)};
             if (*at == '\t' || *at == '\f' || *at == '\\') [[unlikely]]
                 at = read_odd_indent(at, indent);
@@ -171,7 +191,7 @@ private:
         }
     }
 
-    At read_odd_indent(At at, Indent& indent) {
+    [[gnu::noinline]] At read_odd_indent(At at, Indent& indent) {
         Indent before_backslash;
         while (at != nullptr && (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\\')) {
             if (*at == '\\') {
@@ -195,7 +215,7 @@ private:
             if (indent.characters <= indents_.back().characters)
                 return refuse(at, "inconsistent use of tabs and spaces in indentation");
             indents_.push_back(indent);
-            return push(Tok::indent, at, 0);
+            return skip_body(push(Tok::indent, at, 0));
         }
         for (; indent.columns < indents_.back().columns; indents_.pop_back()) push(Tok::dedent, at, 0);
         if (indent.columns != indents_.back().columns)
@@ -205,26 +225,49 @@ private:
         return at;
     }
 
-    At read_number(At at) {
+    At skip_body(At at) {
+        const Buffer<Span>& skipped = source_.skipped;
+        // A body that shares the line of its head is not skipped.
+        while (skips_passed_ < skipped.size() && skipped[skips_passed_].begin < offset(at)) ++skips_passed_;
+        if (skips_passed_ == skipped.size() || skipped[skips_passed_].begin != offset(at)) return at;
+        return push(Tok::kw_pass, at, skipped[skips_passed_].end - offset(at));
+    }
+
+    [[gnu::noinline]] At read_number(At at) {
         const ScannedNumber number = scan_number(at);
         return number.kind == Tok::invalid ? refuse(at, "invalid number literal")
                                            : push(number.kind, at, number.end - at);
     }
 
-    At read_name(const At begin) {
-        At at = begin;
+    /// A short ASCII name or a keyword, or else whatever `read_name` makes of it.
+    At read_word(At at) {
+        if (!has_window(at)) return read_name(at, at);
+        const std::size_t length = Window{at}.leading_name();
+        const char next = at[length];
+        if (is_name_byte(next) || next == '"' || next == '\'') return read_name(at, at + length);
+        return push_word(at, length, names_.borrow(source_.symbols, {at, length}));
+    }
+
+    At push_word(At at, std::size_t length, Symbol symbol) {
+        const auto kind = static_cast<Tok>(std::min(symbol.index, static_cast<std::uint32_t>(Tok::name)));
+        return push(kind, at, length, word_operators[static_cast<std::size_t>(kind)], symbol);
+    }
+
+    /// The name is ASCII up to `at`.
+    [[gnu::noinline, gnu::flatten]] At read_name(const At begin, At at) {
+        if (has_window(at)) at += Window{at}.leading_name();
         char seen = 0;
         for (; is_name_byte(*at); ++at) seen = static_cast<char>(seen | *at);
         const std::string_view name{begin, at};
         if ((*at == '"' || *at == '\'') && is_string_prefix(name)) return read_string(begin, at);
-        if ((seen & 0x80) != 0) [[unlikely]] {
-            const std::string normal = normal_name(name);
-            if (normal.empty()) return refuse(begin, "invalid character in a name");
-            return push(Tok::name, begin, name.size(), Operator::none, source_.symbols.intern(normal));
-        }
-        const Symbol symbol = source_.symbols.borrow(name);
-        const Tok kind = symbol <= reserved("yield") ? static_cast<Tok>(symbol.index) : Tok::name;
-        return push(kind, begin, name.size(), word_operators[static_cast<std::size_t>(kind)], symbol);
+        return (seen & 0x80) != 0 ? push_unicode(name) : push_word(begin, name.size(), source_.symbols.borrow(name));
+    }
+
+    [[gnu::cold, gnu::noinline]] At push_unicode(std::string_view name) {
+        const std::string normal = normal_name(name);
+        if (normal.empty()) return refuse(name.data(), "invalid character in a name");
+        source_.has_unicode_names = true;
+        return push(Tok::name, name.data(), name.size(), Operator::none, source_.symbols.intern(normal));
     }
 
     static constexpr auto word_operators = [] {
@@ -251,7 +294,7 @@ private:
     }
     At unterminated(const Quote& quote) { return refuse(quote.opening, "unterminated string literal"); }
 
-    At read_string(const At begin, At at) {
+    [[gnu::noinline, gnu::flatten]] At read_string(const At begin, At at) {
         const std::string_view prefix{begin, at};
         const Quote quote{begin, *at, at[1] == *at && at[2] == *at, has_letter(prefix, 'r'), has_letter(prefix, 'b')};
         const std::size_t marks = quote.triple ? 3 : 1;
@@ -300,7 +343,7 @@ private:
         return nullptr;
     }
 
-    At read_field(At at, const Quote& quote) {
+    [[gnu::noinline]] At read_field(At at, const Quote& quote) {
         at = open(Tok::open_curly, at);
         const std::size_t depth = brackets_.size();
         at = read_tokens(at, depth);
@@ -313,6 +356,9 @@ private:
 
     Source& source_;
     At text_;
+    At end_;
+    NameCache names_;
+    std::size_t skips_passed_ = 0;
     Buffer<At> brackets_;
     Buffer<Indent> indents_;
 };

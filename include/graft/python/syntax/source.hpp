@@ -18,6 +18,12 @@ struct Source {
     Buffer<Span> comments;
     /// The first token of each logical line.
     Buffer<std::uint32_t> line_starts;
+    /// Some name is not ASCII, so its text may differ from its symbol's.
+    bool has_unicode_names = false;
+    /// Bodies that no rule needed. The tree has a Pass for each, and `symbols` lacks their names.
+    Buffer<Span> skipped;
+    /// With those names too, once `has_identifier` has needed them.
+    mutable std::shared_ptr<const Symbols> all_symbols;
 
     [[nodiscard]] std::string_view text_of(AstId node) const { return ast[node].span.in(*text); }
     [[nodiscard]] std::string_view name_of(AstId node) const { return symbols[ast[node].symbol]; }
