@@ -84,9 +84,11 @@ inline constexpr auto gelu_tanh =
         .to(unless_fallback<dotted<F::fused, "gelu">>(call<dotted<F::fused, "gelu">>(x, kw<"approximate">("tanh"))))
         .assuming("equal within rounding; x is a floating-point tensor");
 
+inline constexpr auto last_axis = either(word(-1), tuple(-1), op<py::List>(word(-1)));
+
 template <class F>
 constexpr auto last_mean(auto value) {
-    return apply<F, "mean">(value, -1, true);
+    return apply<F, "mean">(value, shared<last_axis>, true);
 }
 
 template <const auto& Variance>
@@ -115,9 +117,10 @@ inline constexpr auto centred = tensor(x) - last_mean<F>(x);
 
 /// Only the biased one is a LayerNorm's.
 template <class F>
-inline constexpr auto variance = either(last_mean<F>(product(near(1), shared<centred<F>>, shared<centred<F>>)),
-                                        apply<F, "var">(x, -1, kw<"keepdim">(true), kw<"correction">(0)),
-                                        apply<F, "var">(x, -1, kw<"keepdim">(true), kw<"unbiased">(false)));
+inline constexpr auto variance =
+    either(last_mean<F>(product(near(1), shared<centred<F>>, shared<centred<F>>)),
+           apply<F, "var">(x, shared<last_axis>, kw<"keepdim">(true), kw<"correction">(0)),
+           apply<F, "var">(x, shared<last_axis>, kw<"keepdim">(true), kw<"unbiased">(false)));
 
 // It holds an RMS norm of the centred value, and so must be tried first.
 template <class F>

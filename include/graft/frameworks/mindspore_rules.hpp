@@ -20,9 +20,10 @@ struct Fused {
 
     static constexpr auto silu = call<"mindspore.ops.silu">(x);
 
-    // MindSpore has a kernel for it only on Ascend, and raises elsewhere.
+    // MindSpore has a kernel for it only on Ascend, and raises elsewhere. Graph mode can ask for the device only
+    // through `constexpr`.
     static constexpr auto rms_norm = if_else(
-        call<"==">(call<"mindspore.get_context">("device_target"), "Ascend"),
+        call<"==">(call<"mindspore.ops.constexpr(mindspore.get_context)">("device_target"), "Ascend"),
         item(call<"mindspore.ops.rms_norm">(x, ones, eps), 0),
         call<"mindspore.ops.rsqrt">(call<"mindspore.ops.mean">(call<"mindspore.ops.square">(x), -1, true) + eps) * x);
 
@@ -42,6 +43,6 @@ inline constexpr auto gelu_tanh = formulas::gelu_tanh<Fused>;
 inline constexpr auto rms_norm = formulas::rms_norm<Fused>;
 inline constexpr auto layer_norm = formulas::layer_norm<Fused>;
 
-inline constexpr auto pack = rules(silu, gelu, gelu_tanh, layer_norm);
+inline constexpr auto pack = rules(silu, gelu, gelu_tanh, rms_norm, layer_norm);
 
 }  // namespace graft::mindspore

@@ -12,7 +12,7 @@ struct Torch {
     static constexpr std::string_view anything = py::row::anything;
     static constexpr Effects view = py::row::view;
 
-    // PyTorch also takes `keepdims`, but so does NumPy, whose arrays must not pass for tensors.
+    // A method also takes `keepdims`, but so does NumPy's, whose arrays must not pass for tensors.
     static constexpr auto rows = std::to_array<py::Row>({
         {"torch.mul; torch.multiply; .mul; .multiply; .mul_; *; *=", "input, other, *, !out=None"},
         {"torch.add; .add; .add_; +; +=", "input, other, *, alpha=1, !out=None"},
@@ -41,7 +41,8 @@ struct Torch {
          "torch.nn.Softmax(dim=None)()",
          "input, dim|axis, dtype=None"},
         {"torch.masked_fill; .masked_fill; .masked_fill_", "input, mask, value"},
-        {"torch.mean; .mean", "input, dim|axis=None, keepdim=False, *, dtype=None, !out=None"},
+        {"torch.mean(input, dim|axis=None, keepdim|keepdims=False, *, dtype=None, !out=None); .mean",
+         "input, dim|axis=None, keepdim=False, *, dtype=None, !out=None"},
         {"torch.sum; .sum", "input, dim|axis=None, keepdim=False, *, dtype=None, !out=None"},
         {"torch.var; .var", "input, dim|axis=None, unbiased=True, keepdim=False, *, correction=None, !out=None"},
         {"torch.clamp; .clamp", "input, min=None, max=None, *, !out=None"},
@@ -70,6 +71,7 @@ struct Torch {
         {"torch.Tensor.expand; .expand", anything, view},
         {"torch.squeeze; .squeeze", anything, view},
         {"torch.unsqueeze; .unsqueeze", anything, view},
+        {"torch.atleast_2d", "...", view},
         {"torch.permute; .permute", anything, view},
         {"torch.reshape; .reshape", anything, view},
         {"torch.flatten; .flatten", anything, view},

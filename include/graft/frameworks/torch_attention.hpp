@@ -37,8 +37,9 @@ inline constexpr auto scores =
 
 // A finite fill, such as -1e9, gives other weights in a row that is wholly hidden.
 inline constexpr auto mask = [](auto inner) {
-    return either((inner + narrowed(bias)).either_order(),
-                  call<"torch.masked_fill">(inner, narrowed(hidden), near(-std::numeric_limits<double>::infinity())));
+    return either(
+        (inner + inlined(narrowed(bias))).either_order(),
+        call<"torch.masked_fill">(inner, inlined(narrowed(hidden)), near(-std::numeric_limits<double>::infinity())));
 };
 inline constexpr auto masked = either(under_if(has_mask, mask, shared<scores>), maybe(mask, shared<scores>));
 
@@ -115,7 +116,9 @@ public:
 
 private:
     void pass(const auto& argument) { operands_.push_back(argument.build(match_, edit_)); }
-    void pass_mask(const auto& mask) {
+    void pass_mask(const auto& given_mask) {
+        // A sum broadcasts a mask of one axis, but the fused call raises.
+        const auto mask = call<"torch.atleast_2d">(given_mask);
         match_.has(has_mask) ? pass(kw<"attn_mask">(if_else(given(has_mask), mask, none)))
                              : pass(kw<"attn_mask">(mask));
     }

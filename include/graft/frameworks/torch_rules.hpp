@@ -34,6 +34,6 @@ inline constexpr auto gelu_tanh = formulas::gelu_tanh<Fused>;
 inline constexpr auto rms_norm = formulas::rms_norm<Fused>;
 inline constexpr auto layer_norm = formulas::layer_norm<Fused>;
 
-inline constexpr auto pack = rules(silu, gelu, gelu_tanh, rms_norm, layer_norm);
+inline constexpr auto pack = rules(silu, gelu, gelu_tanh, rms_norm, layer_norm, attention);
 
 }  // namespace graft::torch

@@ -77,3 +77,60 @@ TEST_CASE("arguments that the pattern does not name must be defaults") {
         CHECK(rewritten_body(body, fuse) == body);
     }
 }
+
+TEST_CASE("an in-place operator passes for the plain one only where both give one dtype") {
+    constexpr auto fuse = rules(rule<"fma">(a * b + c).to(call<"torch.addcmul">(c, a, b)));
+    CHECK(rewritten_body("t = x * y\nt += x\nreturn t", fuse) == "t = torch.addcmul(x, x, y)\nreturn t");
+    CHECK(rewritten_body("t = x * y\nt += 2\nreturn t", fuse) == "t = torch.addcmul(2, x, y)\nreturn t");
+    CHECK(rewritten_body("t = x * x\nt += y\nreturn t", fuse) == "t = x * x\nt += y\nreturn t");
+}
+
+TEST_CASE("a write in place is private only if no view or copy shows it") {
+    constexpr auto fuse = rules(rule<"double">(call<"torch.flatten">(a) + a * 2).to(call<"torch.neg">(a)),
+                                rule<"shift">(a - 1).to(call<"torch.cosh">(a)));
+    CHECK(rewritten_body("t = -x\nt -= 1\nreturn t", fuse) == "t = -x\nt = torch.cosh(t)\nreturn t");
+    for (const char* body : {"t = +x\nt -= 1\nreturn t", "t = -x\nu = +t\nt -= 1\nreturn t, u",
+                             "t = -x\nreturn t.flatten() + t.mul_(2)"}) {
+        CHECK(rewritten_body(body, fuse) == body);
+    }
+}
+
+TEST_CASE("a replacement that works in place is not taken to give a new value") {
+    constexpr auto fuse =
+        rules(rule<"relu">(call<"torch.abs">(a)).to(call<"torch.nn.functional.relu">(a, kw<"inplace">(true))));
+    CHECK(rewritten_body("return x.abs()", fuse) == "return x.abs()");
+}
+
+TEST_CASE("a conditional expression evaluates on one side only what may be skipped") {
+    constexpr auto fuse = rules(rule<"choose">(call<"torch.masked_fill">(a, b, c)).to(if_else(b, a + 1, c * 2)));
+    CHECK(rewritten_body("return 1 + x.masked_fill(y, 3)", fuse) == "return 1 + (x + 1 if y else 3 * 2)");
+    CHECK(rewritten_body("return x.masked_fill(y, g())", fuse) == "operand = g()\nreturn x + 1 if y else operand * 2");
+    CHECK(rewritten_body("return x.masked_fill(y, y[0])", fuse) ==
+          "operand = y[0]\nreturn x + 1 if y else operand * 2");
+}
+
+TEST_CASE("the graph stays valid when an if goes with the match") {
+    const Rulebook<py::Module> attention = rules(torch::attention);
+    CHECK(rewritten_body("s = x @ x.mT\nif y: s = s + y[0]\nreturn (s.softmax(-1) @ x).contiguous()", attention) ==
+          "return (torch.nn.functional.scaled_dot_product_attention(x, x, x, "
+          "attn_mask=torch.atleast_2d(y[0].to(x.dtype)) if y else None, "
+          "scale=1.0)).contiguous()");
+}
+
+TEST_CASE("constants match as expressions, within the stated tolerance") {
+    constexpr auto fuse = rules(rule<"root">(product(near(1.5, 1e-3), call<"torch.exp">(a))).to(call<"torch.cosh">(a)));
+    for (const char* body : {"return x.exp() * 1.501", "return 3 * x.exp() / 2", "return 2.25 ** 0.5 * x.exp()",
+                             "return x.exp() * (2 - 0.5)"}) {
+        CHECK(rewritten_body(body, fuse).find("torch.cosh(x)") != std::string::npos);
+    }
+    for (const char* body :
+         {"return x.exp() * 1.502", "return x.exp() * (1 / 0)", "return x.exp() * y", "return 1.5 / x.exp()"})
+        CHECK(rewritten_body(body, fuse) == body);
+}
+
+TEST_CASE("an assignment to several targets is not taken apart") {
+    constexpr auto fuse = rules(rule<"kept">(call<"torch.abs">(keep(call<"torch.exp">(a)))).to(call<"torch.cosh">(a)));
+    CHECK(rewritten_body("s = x.exp()\nreturn s.abs(), s", fuse) == "s = x.exp()\nreturn torch.cosh(x), s");
+    const char* both = "s = t = x.exp()\nreturn s.abs(), t";
+    CHECK(rewritten_body(both, fuse) == both);
+}

@@ -72,6 +72,8 @@ private:
             if (reads_removed(leaf)) return "an operand under the branch uses a value of the match";
             if (has_several_targets(leaf)) return "a part of the match cannot be taken out of its statement";
         }
+        if (std::any_of(edit_.removed.begin(), edit_.removed.end(), [&](NodeId node) { return holds_more(node); }))
+            return "the branch does more than the match";
         std::sort(leaves.begin(), leaves.end(),
                   [&](const Leaf& a, const Leaf& b) { return program_.before(a.top, b.top); });
         if (const std::string_view why = StepOrder<M>{edit_, steps}.run(); !why.empty()) return why;
@@ -86,6 +88,19 @@ private:
         if (is<InPlace>(program_, node) && syntax)
             return program_.source.ast.kind(program_.source.ast.child(syntax, 0)) != Syntax::Name;
         return is<Attribute, Subscript>(program_, node) && program_.source.ast[syntax].has(AstNode::stored);
+    }
+
+    /// Whether a removed node owns anything but removed nodes and leaves.
+    [[nodiscard]] bool holds_more(NodeId owner) const {
+        if (!first_block(program_, owner)) return false;
+        for (NodeId node = successor(program_, owner), end = skip(program_, owner); node != end;
+             node = skip(program_, node)) {
+            const auto leaf =
+                std::find_if(leaves.begin(), leaves.end(), [&](const Leaf& each) { return each.first == node; });
+            if (leaf == leaves.end() && !is_gone(node)) return true;
+            if (leaf != leaves.end()) node = leaf->last;
+        }
+        return false;
     }
 
     /// As in `a = b = value`.

@@ -49,14 +49,12 @@ private:
             if (!by || (multiplies_ && *by == 0)) return false;
             state.constant = multiplies_ ? state.constant / *by : state.constant - *by;
             add(inverse->values[0]);
-        } else if (!multiplies_) {
-            return false;
-        } else if (const auto power = as("**")) {
+        } else if (const auto power = multiplies_ ? as("**") : std::nullopt) {
             const double times = constant_of(matcher_.tree(), power->values[1]).value_or(0);
             const auto room = static_cast<double>(state.pending.size() - state.count);
             if (times < 2 || times > room || times != std::floor(times)) return false;
             for (int left = static_cast<int>(times); left > 0; --left) add(power->values[0]);
-        } else if (const auto square = as(".square", 1)) {
+        } else if (const auto square = multiplies_ ? as(".square", 1) : std::nullopt) {
             add(square->values[0]);
             add(square->values[0]);
         } else {

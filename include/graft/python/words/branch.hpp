@@ -6,7 +6,7 @@
 
 namespace graft::py {
 
-/// `if test: variable = ...`, with nothing else in its body and no other arm.
+/// An `if` with no other arm that ends in `variable = ...`. Its plan sees to it that it holds nothing but the match.
 struct GuardedAssignment {
     NodeId branch;
     NodeId assignment;
@@ -20,12 +20,9 @@ struct GuardedAssignment {
         NodeId branch = merge;
         while (is<Merge>(program, branch)) branch = program.previous(branch);
         if (!is<If>(program, branch) || next_block(program, first_block(program, branch))) return {};
-        const BlockId body = first_block(program, branch);
-        const NodeId assignment = program.last(body);
+        const NodeId assignment = program.last(first_block(program, branch));
         for (const std::size_t index : {0, 1}) {
-            if (program.source_of(merge, index) == assignment && is<Bind>(program, assignment) &&
-                program.source_of(assignment, 0) == program.previous(assignment) &&
-                Fragment{program, assignment}.first == program.first(body))
+            if (program.source_of(merge, index) == assignment && is<Bind>(program, assignment))
                 return GuardedAssignment{branch, assignment, program.operand(merge, 1 - index)};
         }
         return {};
@@ -51,6 +48,31 @@ struct Before : LeafWord {
         return next();
     }
 };
+
+template <class P>
+struct Inlined : Wrapping<P> {
+    template <class Names>
+    bool match(Matcher<Module>& matcher, ValueId value, Then next) const {
+        const Module& module = matcher.tree();
+        const auto is_matched = [&](NodeId node) {
+            return std::find(matcher.nodes().begin(), matcher.nodes().end(), node) != matcher.nodes().end();
+        };
+        NodeId node = module.producer(value);
+        while (is<Read>(module, node) && is<Bind>(module, module.source_of(node, 0)) &&
+               is_matched(module.owner(module.block_of(module.source_of(node, 0))))) {
+            matcher.consume(node);
+            matcher.consume(module.source_of(node, 0));
+            node = module.source_of(module.source_of(node, 0), 0);
+        }
+        return this->inner.template match<Names>(matcher, value_of(node), next);
+    }
+};
+
+/// Within the step of `under_if`: an operand that an earlier statement of the branch may have given a name.
+template <Pattern P>
+constexpr Inlined<P> inlined(P pattern) {
+    return {{pattern}};
+}
 
 template <class Test, class Step, class Inner>
 struct UnderIf : Wrapping<Inner> {
