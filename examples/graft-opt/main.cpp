@@ -1,8 +1,5 @@
-#include <graft/frameworks/torch_rules.hpp>
-#include <graft/tool/opt_main.hpp>
+#include <graft/tool/front_end.hpp>
 
-int main(int argc, char** argv) {
-    using namespace graft;
-    using Source = Pipeline<py::Adapter<py::StaticResolver<Torch>>, py::SourceEmitter>;
-    return opt_main<Source>(argc, argv, torch::pack);
-}
+graft::tool::Engine& python_engine();
+
+int main(int argc, char** argv) { return graft::opt_main(argc, argv, python_engine()); }

@@ -21,7 +21,9 @@ def test_prints_one_result_and_leaves_the_file(tmp_path):
 
 def test_check_then_write(tmp_path):
     write(tmp_path, a=GATED, b=ESCAPES)
-    assert graft_opt("--rules", "torch", "--check", ".", cwd=tmp_path, expect=1).stderr == b"./a.py: would change\n"
+    assert (
+        graft_opt("--rules", "torch", "--check", "-q", ".", cwd=tmp_path, expect=1).stderr == b"./a.py: would change\n"
+    )
     graft_opt("--rules", "torch", "--write", "-j", 2, tmp_path)
     assert [(tmp_path / name).read_text() for name in ("a.py", "b.py")] == [FUSED, ESCAPES]
     graft_opt("--rules", "torch", "--check", tmp_path)

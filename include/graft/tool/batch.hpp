@@ -2,50 +2,81 @@
 
 #include <graft/io/pipeline.hpp>
 #include <graft/rewrite/rulebook.hpp>
+#include <graft/tool/diagnostics.hpp>
 #include <graft/tool/diff.hpp>
-#include <graft/tool/files.hpp>
 #include <graft/tool/form.hpp>
 #include <graft/tool/parallel.hpp>
-#include <graft/tool/settings.hpp>
 #include <memory>
 
 namespace graft::tool {
 
-/// Runs the rules over files, on several threads.
+/// Runs the rules over files, on several threads: it surveys all, then rewrites all, and only then replaces any.
 template <Adapter A>
 class Batch {
     using Document = typename A::Document;
 
 public:
-    Batch(Pipeline<A, Form<Document>> pipeline, const Rulebook<Document>& rules, const Settings& settings)
-        : pipeline_(std::move(pipeline)), rules_(rules), settings_(settings), demand_(rules.demand()) {}
+    /// A file that `is_protected` accepts is never changed, as rules would rewrite their own patterns. It may be null.
+    Batch(Pipeline<A, Form<Document>> pipeline, const Rulebook<Document>& rules, const Settings& settings,
+          std::vector<Outcome>& outcomes, bool (*is_protected)(std::string_view))
+        : pipeline_(std::move(pipeline)),
+          rules_(rules),
+          settings_(settings),
+          is_protected_(is_protected),
+          demand_(rules.demand()),
+          outcomes_(outcomes),
+          jobs_(outcomes.size()) {}
 
-    std::vector<Outcome> run(const std::vector<Found>& files) && {
-        for (const Found& file : files) {
-            outcomes_.push_back({file.path, file.listed ? std::optional<Error>{} : file.listed.error()});
-        }
-        jobs_.resize(files.size());
+    void run() && {
         if constexpr (Surveying<A>) {
-            if (files.size() > 1 && (!demand_.empty() || !pipeline_.emitter.keeps_untouched)) survey();
+            if (jobs_.size() > 1 && (!demand_.empty() || !pipeline_.emitter.keeps_untouched)) survey();
         }
-        for_each_index(files.size(), settings_.threads, [&](std::size_t index) {
-            Job job = std::move(jobs_[index]);
-            Outcome& outcome = outcomes_[index];
-            if (outcome.error || !job.needed) return;
-            if (const Result<> done = process(job, outcome); !done) outcome = {outcome.path, done.error()};
+        for_each_job("rewriting", [&](Job& job, Outcome& outcome) { return process(job, outcome); });
+        if (!settings_.write) return;
+        const Uninterrupted uninterrupted;
+        for_each_job("writing", [](Job& job, Outcome& outcome) -> Result<> {
+            GRAFT_LET(current, read_file(outcome.path));
+            if (current != job.bytes) return fail("the file changed while it was being rewritten");
+            return replace_file(outcome.path, job.replacement);
         });
-        return std::move(outcomes_);
     }
 
 private:
     struct Job {
         std::string bytes;
         std::unique_ptr<Document> document;
-        bool needed = true;
+        std::string replacement;
+        bool done = false;
+
+        void release() {
+            std::string{}.swap(bytes);
+            document.reset();
+        }
     };
 
     /// Files that are kept parsed between the two passes; the others are read again.
-    static constexpr std::size_t kept_bytes_limit = std::size_t{24} << 20;
+    static constexpr std::size_t kept_bytes_limit = std::size_t{16} << 20;
+
+    template <class Step>
+    void for_each_job(std::string_view stage, Step step) {
+        std::vector<std::size_t> open;
+        for (std::size_t index = 0; index < jobs_.size(); ++index) {
+            if (!jobs_[index].done && !outcomes_[index].error) open.push_back(index);
+        }
+        progress_.begin(stage, open.size());
+        for_each_index(open.size(), settings_.threads, [&](std::size_t place) {
+            Job& job = jobs_[open[place]];
+            Outcome& outcome = outcomes_[open[place]];
+            if (const Result<> stepped = step(job, outcome); !stepped) {
+                outcome = {.path = outcome.path,
+                           .error = stepped.error(),
+                           .remarks = excerpt(job.bytes, stepped.error(), paint_)};
+                job.done = true;
+            }
+            if (job.done) job.release();
+            progress_.advance();
+        });
+    }
 
     Result<> load(Job& job, const std::string& path) const {
         GRAFT_LET(bytes, read_file(path));
@@ -60,44 +91,69 @@ private:
         A& adapter = pipeline_.adapter;
         std::vector<std::shared_ptr<const typename A::Summary>> summaries(jobs_.size());
         std::atomic<std::size_t> kept = 0;
-        for_each_index(jobs_.size(), settings_.threads, [&](std::size_t index) {
-            Job& job = jobs_[index];
-            Outcome& outcome = outcomes_[index];
-            if (outcome.error) return;
-            if (const Result<> loaded = load(job, outcome.path); !loaded) return (void)(outcome.error = loaded.error());
-            summaries[index] = std::make_shared<const typename A::Summary>(adapter.summarise(*job.document));
-            const bool likely =
-                adapter.concerns(*summaries[index], demand_) && (kept += job.bytes.size()) < kept_bytes_limit;
-            if (!likely && outcome.path != standard_input) job = {};
+        for_each_job("reading", [&](Job& job, const Outcome& outcome) -> Result<> {
+            GRAFT_TRY(load(job, outcome.path));
+            auto& summary = summaries[&job - jobs_.data()];
+            summary = std::make_shared<const typename A::Summary>(adapter.summarise(*job.document));
+            const bool likely = adapter.concerns(*summary, demand_) && (kept += job.bytes.size()) < kept_bytes_limit;
+            if (!likely && can_be_read_again(outcome.path)) job.release();
+            return {};
         });
         auto readable = summaries;
         std::erase(readable, nullptr);
         adapter.learn(std::move(readable));
-        for (std::size_t index = 0; index < jobs_.size() && pipeline_.emitter.keeps_untouched; ++index) {
-            if (summaries[index]) jobs_[index].needed = adapter.concerns(*summaries[index], demand_);
-        }
+        if (!pipeline_.emitter.keeps_untouched) return;
+        for_each_index(jobs_.size(), settings_.threads, [&](std::size_t index) {
+            const bool is_printed = settings_.write && outcomes_[index].path == standard_input;
+            jobs_[index].done = !summaries[index] || !(is_printed || adapter.concerns(*summaries[index], demand_));
+        });
+    }
+
+    /// Pipes come by these names.
+    static bool can_be_read_again(std::string_view path) {
+        return path != standard_input && !path.starts_with("/dev/");
     }
 
     Result<> process(Job& job, Outcome& outcome) const {
+        job.done = true;
         if (!job.document) GRAFT_TRY(load(job, outcome.path));
-        GRAFT_LET(report, pipeline_.transform(*job.document, rules_, {.record = !settings_.report.empty()}));
-        outcome.report = std::move(report);
-        const bool prints =
-            (settings_.prints_result() && jobs_.size() == 1) || (settings_.write && outcome.path == standard_input);
-        if (outcome.report.total == 0 && pipeline_.emitter.keeps_untouched && !prints) return {};
+        const bool prints = settings_.prints_result || (settings_.write && outcome.path == standard_input);
+        const Options options{.record = settings_.explain || settings_.summarises() || !settings_.report.empty(),
+                              .explain = settings_.explain};
+        GRAFT_LET(report, pipeline_.transform(*job.document, rules_, options));
+        const bool is_untouched = report.total == 0 && pipeline_.emitter.keeps_untouched;
+        if (!prints && !is_untouched && is_protected_ != nullptr && is_protected_(job.bytes)) return {};
 
+        outcome.report = std::move(report);
+        if (prints || !is_untouched) GRAFT_TRY(emit(job, outcome, prints));
+        if (!settings_.explain || outcome.report.refusals.empty()) return {};
+        if constexpr (requires { job.document->lines(); }) {
+            const Lines lines = job.document->lines();
+            outcome.remarks = explanations(outcome, &lines, paint_);
+        } else {
+            outcome.remarks = explanations(outcome, nullptr, paint_);
+        }
+        return {};
+    }
+
+    Result<> emit(Job& job, Outcome& outcome, bool prints) const {
         GRAFT_LET(result, pipeline_.emit(*job.document, outcome.report));
         outcome.changed = result != job.bytes;
         if (settings_.diff) {
             GRAFT_LET(diff, unified_diff(outcome.path, job.bytes, result));
-            outcome.printed = std::move(diff);
+            outcome.diff = std::move(diff);
         }
         if (prints) {
-            outcome.printed += result;
+            outcome.result = std::move(result);
         } else if (settings_.write && outcome.changed) {
-            GRAFT_LET(current, read_file(outcome.path));
-            if (current != job.bytes) return fail("the file changed while it was being rewritten");
-            GRAFT_TRY(replace_file(outcome.path, result));
+            // A listing of the graph, above all, must not take the place of its source.
+            if (const auto again = pipeline_.adapter.read({outcome.path, result}); !again) {
+                return fail(concat("not written: its ", settings_.form, " form cannot be read as a ", A::extension,
+                                   " file (", again.error().message, ')'));
+            }
+            job.replacement = std::move(result);
+            job.document.reset();
+            job.done = false;
         }
         return {};
     }
@@ -105,9 +161,12 @@ private:
     Pipeline<A, Form<Document>> pipeline_;
     const Rulebook<Document>& rules_;
     const Settings& settings_;
+    bool (*is_protected_)(std::string_view);
     Demand demand_;
+    std::vector<Outcome>& outcomes_;
     std::vector<Job> jobs_;
-    std::vector<Outcome> outcomes_;
+    Painter paint_{settings_, STDERR_FILENO};
+    Progress progress_{settings_};
 };
 
 }  // namespace graft::tool

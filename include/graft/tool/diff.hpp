@@ -1,18 +1,32 @@
 #pragma once
 
 #include <git2.h>
+#include <git2/sys/alloc.h>
 
-#include <graft/support/result.hpp>
+#include <graft/tool/files.hpp>
 #include <string>
 #include <string_view>
 
 namespace graft::tool {
 
+/// Git patches nothing through `..` or a symbolic link, so this is the real file, from the working folder or else from
+/// the root.
+inline std::string name_in_diff(const std::string& path) {
+    if (path == standard_input) return "stdin";
+    std::error_code ignored;
+    const std::filesystem::path real = std::filesystem::canonical(path, ignored);
+    const std::filesystem::path near = real.lexically_relative(std::filesystem::current_path(ignored));
+    if (real.empty()) return path;
+    return near.empty() || *near.begin() == ".." ? real.relative_path() : near;
+}
+
 /// A unified diff that `git apply` and `patch -p1` take; empty if nothing differs.
-inline Result<std::string> unified_diff(std::string path, std::string_view before, std::string_view after) {
+inline Result<std::string> unified_diff(const std::string& file, std::string_view before, std::string_view after) {
     if (before == after) return std::string{};
-    while (path.starts_with("./") || path.starts_with('/')) path.erase(0, path.find('/') + 1);
-    [[maybe_unused]] static const int started = git_libgit2_init();
+    const std::string path = name_in_diff(file);
+    // A diff of buffers needs only the allocator. git_libgit2_init would spend milliseconds on setting up TLS.
+    [[maybe_unused]] static const int ready =
+        git_libgit2_opts(GIT_OPT_SET_ALLOCATOR, static_cast<git_allocator*>(nullptr));
 
     git_diff_options options;
     git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
@@ -25,7 +39,7 @@ inline Result<std::string> unified_diff(std::string path, std::string_view befor
     std::string text{printed.ptr != nullptr ? printed.ptr : "", printed.size};
     git_buf_dispose(&printed);
     git_patch_free(patch);
-    if (!made) return fail(concat("cannot make a diff: ", git_error_last()->message));
+    if (!made) return fail("cannot make a diff");
     // Git's own header lines would claim a file mode.
     return text.substr(text.find("\n--- ") + 1);
 }

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <fstream>
-#include <graft/tool/files.hpp>
 #include <graft/tool/settings.hpp>
 #include <nlohmann/json.hpp>
 
 namespace graft::tool {
 
-inline Result<> write_report(const std::string& path, const std::vector<Outcome>& outcomes) {
+/// Bytes that are not UTF-8, as a file's name may have, become U+FFFD.
+inline std::string json_report(const std::vector<Outcome>& outcomes) {
     using Json = nlohmann::ordered_json;
     Json all{{"files", outcomes.size()},
              {"rewrites", Json::array()},
@@ -26,11 +25,7 @@ inline Result<> write_report(const std::string& path, const std::vector<Outcome>
             all["errors"].push_back(
                 {{"file", file.path}, {"line", file.error->position.line}, {"message", file.error->message}});
     }
-    std::ofstream out{path};
-    out << all.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
-    out.close();
-    if (!out) return system_failure("write");
-    return {};
+    return all.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace graft::tool

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -7,6 +9,13 @@
 #include <vector>
 
 namespace graft::tool {
+
+inline std::size_t usable_cores() {
+#ifdef CPU_COUNT
+    if (cpu_set_t cores; ::sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+#endif
+    return std::max(1U, std::thread::hardware_concurrency());
+}
 
 /// Calls `work(index)` for each index below `count`, on up to `threads` threads of which the caller's is one.
 template <class Work>

@@ -9,19 +9,28 @@
 
 namespace graft::tool {
 
+inline constexpr int exit_would_change = 1;
+inline constexpr int exit_error = 2;
+
 /// What the command line asks for.
 struct Settings {
     std::vector<std::string> paths;
     std::vector<std::string> rules;
+    std::vector<std::string> excludes;
     std::string form;
     std::string report;
+    std::string colour = "auto";
     std::size_t threads = 1;
     bool diff = false;
     bool write = false;
     bool check = false;
+    bool explain = false;
+    bool quiet = false;
     bool list_rules = false;
+    /// Set once the files are found: there is one, and nothing else is to be done with it.
+    bool prints_result = false;
 
-    [[nodiscard]] bool prints_result() const { return !diff && !write && !check; }
+    [[nodiscard]] bool summarises() const { return !quiet && !prints_result; }
 };
 
 /// What became of one file.
@@ -31,7 +40,10 @@ struct Outcome {
     Report report{};
     bool changed = false;
     /// For standard output.
-    std::string printed{};
+    std::string result{};
+    std::string diff{};
+    /// For standard error: the explanations, or the line of the error.
+    std::string remarks{};
 };
 
 }  // namespace graft::tool

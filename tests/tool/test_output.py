@@ -1,0 +1,77 @@
+"""What graft-opt shows to people."""
+
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+from harness import graft_opt, program
+
+GATED = "import torch\ndef f(x):\n    return x * torch.sigmoid(x)\n"
+ESCAPES = "import torch\ndef f(x):\n\té = torch.sigmoid(x)\n\treturn é, x * é\n"
+
+
+def on_terminal(*arguments, **environment):
+    reader, writer = pty.openpty()
+    command = [program("graft-opt"), *arguments]
+    subprocess.run(command, stdout=writer, stderr=writer, env={"TERM": "xterm", **environment}, check=True, timeout=60)
+    shown = os.read(reader, 1 << 16)
+    os.close(reader)
+    os.close(writer)
+    return shown
+
+
+def test_explain_points_at_the_match(tmp_path):
+    (tmp_path / "a.py").write_text(ESCAPES)
+    lines = graft_opt("--rules", "torch.silu", "--explain", "a.py", cwd=tmp_path).stderr.decode().splitlines()
+    assert lines[0].startswith("a.py:4:12: torch.silu: escape: ")
+    assert lines[1:3] == ["    4 |  return é, x * é", "      |            ^~~~~"]
+    assert "note: this is in the way" in lines[3]
+
+
+def test_an_excerpt_is_short_and_has_no_control_characters():
+    line = "x = ['\x1b[2J', " + "1, " * 500 + "= 2, '\x1b[2J']\n"
+    message, text, caret = graft_opt("-", input=line.encode(), expect=2).stderr.decode().splitlines()
+    assert message.startswith("<stdin>:1:1514: ")
+    assert len(text) < 200 and "\x1b" not in text and text[caret.index("^")] == "="
+
+
+def test_the_summary_counts_by_rule(tmp_path):
+    for name, text in {"a": GATED, "b": GATED, "c": ESCAPES, "d": "("}.items():
+        (tmp_path / f"{name}.py").write_text(text)
+    assert graft_opt("--rules", "torch", "--write", tmp_path, expect=2).stderr.decode().splitlines()[-2:] == [
+        "torch.silu: 2 rewrites; refused: 1 escape",
+        "2 of 4 files changed, 1 error; --explain shows the refusals",
+    ]
+
+
+def test_colour_is_for_terminals(tmp_path):
+    (tmp_path / "a.py").write_text(GATED)
+    diff = ["--rules", "torch", "--diff", tmp_path]
+    assert b"\x1b[32m+    return torch.nn" in on_terminal(*diff)
+    assert b"\x1b" not in on_terminal(*diff, NO_COLOR="1") + on_terminal(*diff, "--color=never")
+    assert b"\x1b" not in graft_opt(*diff).stdout
+    assert b"\x1b[31m-    return x *" in graft_opt(*diff, "--color=always").stdout
+
+
+def test_help_version_and_the_list_of_rules():
+    assert b"--explain" in graft_opt("--help").stdout
+    assert graft_opt("--version").stdout.startswith(b"graft-opt 0.")
+    assert b"mindspore.silu\n" in graft_opt("--list-rules").stdout
+    name, assumptions = graft_opt("--list-rules", "--rules", "torch.silu").stdout.decode().splitlines()
+    assert name == "torch.silu" and "rounding" in assumptions
+
+
+@pytest.mark.parametrize("rule", ["torch.conv_bn", "mindspore.conv_bn"])
+def test_rules_that_need_weights_say_so(rule):
+    assert b"needs a live network" in graft_opt("--rules", rule, "-", input=b"", expect=2).stderr
+    assert rule.encode() not in graft_opt("--list-rules").stdout
+
+
+def test_any_name_stays_text_in_the_report(tmp_path):
+    names = ['a"\\\n.py', os.fsdecode(b"b\xff.py")]
+    for name in names:
+        (tmp_path / name).write_text(GATED)
+    report = json.loads(graft_opt("--rules", "torch", "--report", "-", *names, cwd=tmp_path).stdout)
+    assert [each["file"] for each in report["rewrites"]] == [names[0], "b\ufffd.py"]
