@@ -28,7 +28,7 @@ public:
         }
         for (onnx::ValueInfoProto& output : *graph.mutable_output()) {
             GRAFT_LET(value, find(output.name()));
-            output.set_name(*model_.values[value].name);
+            output.set_name(std::string{model_.values[value].name});
             model_.insert(place_, Output{}, std::array{value});
         }
         return {};
@@ -53,14 +53,14 @@ private:
         const bool is_declared = declared != declared_.end() && declared->second.rank >= 0;
         // A rewrite may come to need the outer value that this name would hide.
         if (outer_ != nullptr && outer_->find(name)) name = concat(model_.free_prefix, "inner", value.index);
-        model_.values.at(value) = {&name, is_declared ? declared->second : inferred};
+        model_.values.at(value) = {name, is_declared ? declared->second : inferred};
         return {};
     }
 
     Result<> initialiser(onnx::TensorProto& tensor, bool is_dense) {
         if (const auto input = scope_.find(tensor.name());
             input != scope_.end() && is<Input>(model_, model_.producer(input->second))) {
-            tensor.set_name(*model_.values[input->second].name);
+            tensor.set_name(std::string{model_.values[input->second].name});
             return {};
         }
         const bool is_fixed = is_dense && model_.proto->training_info().empty();

@@ -32,7 +32,7 @@ public:
 
 private:
     [[nodiscard]] std::string name_of(ValueId value) const {
-        if (const std::string* name = model_.values[value].name) return *name;
+        if (const std::string_view name = model_.values[value].name; !name.empty()) return std::string{name};
         return model_.nodes[model_.producer(value)].is_new ? concat(model_.free_prefix, value.index) : "";
     }
 

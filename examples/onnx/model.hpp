@@ -12,8 +12,8 @@ namespace onnx_opt {
 class Model : public SymbolTree<Onnx> {
 public:
     struct ValueFacts {
-        /// Null for a value that a rule made on the way to its result.
-        const std::string* name = nullptr;
+        /// Empty for a value that a rule made on the way to its result.
+        std::string_view name{};
         Shape shape{};
     };
     struct NodeFacts {

@@ -174,6 +174,12 @@ def test_a_norm_in_training_mode_stays(saved):
     assert not rewrite(saved(model))[1]
 
 
+def test_explain_names_the_node(saved):
+    run = onnx_opt("--explain", "--check", saved(conv_bn(outputs=", float[1,4,2,2] c")))
+    assert "model.onnx:2:1:" in run.stderr.decode()
+    assert "also used outside" in run.stderr.decode()
+
+
 def test_weights_in_another_file_stay(saved):
     path = saved(conv_bn(), save_as_external_data=True, size_threshold=0)
     assert not rewrite(path)[1]
