@@ -181,6 +181,12 @@ TEST_CASE("a field that another file can change is unknown") {
     CHECK(field("self.f = nn.ReLU()", "", "for m in net.modules(): m.inplace = True") == "?");
 }
 
+TEST_CASE("a change at the far end of a long line of subclasses is not missed") {
+    std::string line = "class C0(Net): pass\n";
+    for (int index = 1; index <= 600; ++index) line += concat("class C", index, "(C", index - 1, "): pass\n");
+    CHECK(field(sigmoid, line + "class Last(C600):\n f = 1") == "?");
+}
+
 TEST_CASE("a data class's fields are its arguments") {
     CHECK(global("self.f", {{"/p/a.py", "class Net:\n f = nn.Sigmoid()"}}) == "Sigmoid()");
     CHECK(global("self.f", {{"/p/a.py", "from typing import NamedTuple\nclass Net(NamedTuple):\n f: float = 2.0"}}) ==

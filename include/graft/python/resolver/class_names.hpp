@@ -11,6 +11,9 @@ class ClassNames : public ModuleNames {
 protected:
     using ModuleNames::ModuleNames;
 
+    /// Beyond this many relatives a class's fields are unknown, which keeps the time linear in the classes.
+    static constexpr std::size_t max_relatives = 512;
+
     struct Lineage {
         /// In the given files.
         std::vector<Class> classes;
@@ -44,6 +47,10 @@ protected:
         std::unordered_set<const Summary::Class*> seen;
         for (const Class& each : lineage.classes) seen.insert(each.summary);
         for (std::size_t next = 0; next < lineage.classes.size(); ++next) {
+            if (lineage.classes.size() > max_relatives) {
+                lineage.outside.push_back(nullptr);
+                break;
+            }
             const Class each = lineage.classes[next];
             for (const Term& term : each.summary->bases) {
                 const Meaning* base = evaluate({each.module}, term);
@@ -61,7 +68,7 @@ protected:
 
     const Family& family_of(const Class& owner) {
         const auto [entry, is_new] = families_.try_emplace(owner.summary);
-        if (!is_new) return entry->second;
+        if (!is_new || owner.summary->open) return entry->second;
         Family family{with_bases(with_subclasses(owner)), false};
         for (const Class& each : family.classes) family.open |= each.summary->open || is_set_by_name(each);
         for (const Meaning* base : family.outside) {
@@ -106,6 +113,7 @@ private:
             for (const std::string_view name : project_->with_aliases({base.summary->name})) {
                 for (const Class& each : project_->deriving_from(name)) {
                     if (may_derive(each, base, name) && seen.insert(each.summary).second) classes.push_back(each);
+                    if (classes.size() > max_relatives) return classes;
                 }
             }
         }

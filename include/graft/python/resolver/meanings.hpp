@@ -12,9 +12,10 @@ public:
     /// Asks once. A question that depends on its own answer, or on too many others, gets none.
     template <class Ask>
     const Meaning* remembered(const void* about, std::string_view name, Ask ask) {
-        if (const auto known = answers_.find({about, name}); known != answers_.end()) return known->second;
+        const Question question{about, symbol_of(name)};
+        if (const auto known = answers_.find(question); known != answers_.end()) return known->second;
         if (depth_ == 200) return nullptr;
-        const Meaning*& answer = answers_[{about, texts_[texts_.intern(name)]}];
+        const Meaning*& answer = answers_[question];
         ++depth_;
         answer = ask();
         --depth_;
@@ -66,14 +67,20 @@ public:
 private:
     struct Question {
         const void* about;
-        std::string_view name;
+        Symbol name;
         bool operator==(const Question&) const = default;
     };
     struct HashQuestion {
-        std::size_t operator()(const Question& each) const {
-            return std::hash<const void*>{}(each.about) ^ Symbols::hash(each.name);
+        std::size_t operator()(const Question& each) const noexcept {
+            return std::hash<const void*>{}(each.about) + (std::size_t{each.name.index} * 7919);
         }
     };
+
+    Symbol symbol_of(std::string_view name) {
+        if (const Symbol known = texts_.find(name)) return known;
+        char* const copy = static_cast<char*>(arena_.allocate(name.size() + 1, 1));
+        return texts_.borrow({copy, std::copy(name.begin(), name.end(), copy)});
+    }
 
     const Meaning* agreed(const Meaning* a, const Meaning* b) {
         if (a == b || (a != nullptr && b != nullptr && *a == *b)) return a;
@@ -95,10 +102,12 @@ private:
         return make(std::move(common));
     }
 
-    Symbols texts_;
-    std::deque<Meaning> meanings_;
-    std::deque<Project::Class> subjects_;
-    std::unordered_map<Question, const Meaning*, HashQuestion> answers_;
+    Symbols texts_{128};
+    /// Nothing is freed before the end, and most answers are small.
+    std::pmr::monotonic_buffer_resource arena_{16384};
+    std::pmr::deque<Meaning> meanings_{&arena_};
+    std::pmr::deque<Project::Class> subjects_{&arena_};
+    std::pmr::unordered_map<Question, const Meaning*, HashQuestion> answers_{256, &arena_};
     int depth_ = 0;
 };
 

@@ -54,15 +54,8 @@ protected:
         return meaning;
     }
 
-    [[nodiscard]] std::string dotted_name(const Module& module) const {
-        const Module* parent = project_->find(Project::parent_of(module.key));
-        const bool nested = parent != nullptr && parent != &module && parent->summary != nullptr && parent->is_package;
-        return nested ? concat(dotted_name(*parent), '.', Project::name_of(module))
-                      : std::string{Project::name_of(module)};
-    }
-
     const Meaning* member_of(const Module& module, std::string_view name) {
-        const std::string path = concat(dotted_name(module), '.', name);
+        const std::string path = concat(module.dotted_name, '.', name);
         // A user's own operator, with a row in the table, is known by that name.
         if (spellings_->operation(path) != nullptr) return meanings_.external(path);
         const Meaning* submodule = of_module(project_->find(concat(module.key, '/', name)));
@@ -99,7 +92,7 @@ private:
     const Meaning* of_module(const Module* module) {
         if (module == nullptr) return nullptr;
         return meanings_.remembered(module, ".", [&] {
-            return meanings_.make({.is = Meaning::Is::named, .path = dotted_name(*module)}, {module});
+            return meanings_.make({.is = Meaning::Is::named, .path = module->dotted_name}, {module});
         });
     }
 

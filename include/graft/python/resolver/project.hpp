@@ -17,6 +17,8 @@ public:
         std::string_view key;
         const Summary* summary = nullptr;
         bool is_package = true;
+        /// As an import would write it.
+        std::string dotted_name{};
     };
     struct Class {
         const Module* module = nullptr;
@@ -31,12 +33,16 @@ public:
 
     Project(const Spellings& spellings, Summaries summaries) : summaries_(std::move(summaries)) {
         for (const auto& summary : summaries_) index(*summary);
-        for (const auto& [key, module] : modules_) {
+        for (auto& [key, module] : modules_) {
+            module.dotted_name = name_in_packages(module);
             const Module* parent = find(parent_of(key));
             if (parent == nullptr || parent->summary == nullptr) top_level_[name_of(module)].push_back(&module);
         }
-        for (const Operation& operation : spellings.operations())
-            identifiers_[&operation] = with_aliases(operation.identifiers);
+        const auto has_alias = [&](std::string_view name) { return aliases_.contains(name); };
+        for (const Operation& operation : spellings.operations()) {
+            if (std::any_of(operation.identifiers.begin(), operation.identifiers.end(), has_alias))
+                identifiers_[&operation] = with_aliases(operation.identifiers);
+        }
     }
     Project(const Project&) = delete;
     Project& operator=(const Project&) = delete;
@@ -46,7 +52,7 @@ public:
     static std::string_view name_of(const Module& module) { return module.key.substr(module.key.rfind('/') + 1); }
 
     [[nodiscard]] const Module* find(std::string_view key) const {
-        const auto found = modules_.find(std::string{key});
+        const auto found = modules_.find(key);
         return found == modules_.end() ? nullptr : &found->second;
     }
     [[nodiscard]] const Module* of_file(const std::string& path) const {
@@ -68,7 +74,8 @@ public:
 
     /// These names, and every name or field that is set to something of one of them.
     [[nodiscard]] std::vector<std::string_view> with_aliases(std::vector<std::string_view> names) const {
-        std::unordered_set<std::string_view> seen{names.begin(), names.end()};
+        if (names.size() == 1 && !aliases_.contains(names[0])) return names;
+        std::unordered_set<std::string_view, Hash> seen{names.begin(), names.end()};
         for (std::size_t next = 0; next < names.size(); ++next) {
             for (const std::string_view alias : lookup(aliases_, names[next])) {
                 if (seen.insert(alias).second) names.push_back(alias);
@@ -78,7 +85,8 @@ public:
     }
 
     [[nodiscard]] std::span<const std::string_view> identifiers(const Operation& operation) const {
-        return lookup(identifiers_, &operation);
+        const auto with_more = lookup(identifiers_, &operation);
+        return with_more.empty() ? operation.identifiers : with_more;
     }
     /// The classes that have a base with this last name.
     [[nodiscard]] std::span<const Class> deriving_from(std::string_view name) const { return lookup(derived_, name); }
@@ -92,8 +100,19 @@ public:
     }
 
 private:
+    struct Hash {
+        using is_transparent = void;
+        std::size_t operator()(std::string_view text) const { return Symbols::hash(text); }
+        std::size_t operator()(const Operation* operation) const { return std::hash<const void*>{}(operation); }
+    };
     template <class Key, class Value>
-    using Index = std::unordered_map<Key, std::vector<Value>>;
+    using Index = std::unordered_map<Key, std::vector<Value>, Hash>;
+
+    [[nodiscard]] std::string name_in_packages(const Module& module) const {
+        const Module* parent = find(parent_of(module.key));
+        const bool nested = parent != nullptr && parent != &module && parent->summary != nullptr && parent->is_package;
+        return nested ? concat(name_in_packages(*parent), '.', name_of(module)) : std::string{name_of(module)};
+    }
 
     template <class Key, class Value>
     static std::span<const Value> lookup(const Index<Key, Value>& index, std::type_identity_t<Key> key) {
@@ -123,7 +142,11 @@ private:
         files_[summary.path] = &module;
 
         for (const Assignment& global : summary.globals) add_alias(global.name, global.term);
-        for (const Assignment& store : summary.foreign_stores) foreign_[store.name].push_back({&module, &store.term});
+        for (const Assignment& store : summary.foreign_stores) {
+            // Every question goes through the stores to computed names, and only one with a named object can answer it.
+            const bool is_named = store.term.is == Term::Is::reference || store.term.is == Term::Is::call;
+            if (is_named || store.name != any_name) foreign_[store.name].push_back({&module, &store.term});
+        }
         changed_containers_.insert(summary.changed_containers.begin(), summary.changed_containers.end());
         for (const Summary::Class& each : summary.classes) {
             for (const Assignment& field : each.fields) add_alias(field.name, field.term);
@@ -143,7 +166,7 @@ private:
     }
 
     Summaries summaries_;
-    std::unordered_map<std::string, Module> modules_;
+    std::unordered_map<std::string, Module, Hash, std::equal_to<>> modules_;
     std::unordered_map<std::string_view, const Module*> files_;
     Index<std::string_view, const Module*> top_level_;
     Index<std::string_view, std::string_view> aliases_;

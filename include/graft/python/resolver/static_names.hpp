@@ -67,7 +67,7 @@ private:
         const Summary::Class* summary = term.is == Term::Is::definition ? file.class_at(term.offset) : nullptr;
         Meaning meaning{.is = Meaning::Is::named,
                         .sort = Sort::other,
-                        .path = concat(dotted_name(*where.module), '.', summary != nullptr ? summary->name : term.path),
+                        .path = concat(where.module->dotted_name, '.', summary != nullptr ? summary->name : term.path),
                         .definition = Meaning::Site{file.path, term.offset}};
         if (summary != nullptr) return meanings_.make(std::move(meaning), {where.module, summary});
         // A function found on a class gets bound, and one in a file named like a framework is not the framework's.
