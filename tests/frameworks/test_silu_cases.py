@@ -25,7 +25,8 @@ def comments(source):
 
 @pytest.mark.parametrize("saved", SAVED)
 @pytest.mark.parametrize(
-    ("note", "text"), [pytest.param(note, text, id=name) for name, note, text in cases("silu.txt")]
+    ("note", "text"),
+    [pytest.param(note, text, id=name) for name, note, text in cases("silu.txt") + cases("silu_edges.txt")],
 )
 def test_case(note, text, saved):
     before = SAVED[saved](text)
@@ -37,3 +38,12 @@ def test_case(note, text, saved):
     assert comments(after) == comments(before)
     assert saved != "windows" or b"\n" not in after.replace(b"\r\n", b"")
     assert fuse(after) == after
+
+
+def test_the_fused_function_is_not_made_to_call_itself(tmp_path):
+    source = "import torch\ndef silu(x):\n    return x * torch.sigmoid(x)\n"
+    for package in ("torch", "mine"):
+        (tmp_path / package).mkdir()
+        (tmp_path / package / "functional.py").write_text(source)
+    graft_opt("--rules", "torch.silu", "--check", "torch", cwd=tmp_path)
+    graft_opt("--rules", "torch.silu", "--check", "mine", cwd=tmp_path, expect=1)

@@ -119,6 +119,10 @@ private:
     void forget(NodeId node) {
         Changes& changes = program_.changes;
         changes.stand_ins.erase(node);
+        if (is<Bind>(program_, node)) {
+            std::uint32_t& bindings = program_.variables[program_.variable_of(node)].bindings;
+            bindings -= bindings > 0 ? 1 : 0;
+        }
         const Origin origin = program_.origins[node];
         const bool is_statement = is<If>(program_, node) ||
                                   (is<Bind>(program_, node) && program_.source.ast.kind(origin.syntax) == Syntax::Name);
@@ -132,9 +136,9 @@ private:
         for (const Leaf& leaf : plan_.leaves) {
             if (leaf.fate == Leaf::Fate::dropped) leaf.for_each(program_, [&](NodeId node) { old.push_back(node); });
         }
-        for (const NodeId node : old) forget(node);
         std::sort(old.begin(), old.end(), [&](NodeId a, NodeId b) { return program_.before(b, a); });
         old.erase(std::unique(old.begin(), old.end()), old.end());
+        for (const NodeId node : old) forget(node);
         for (const NodeId node : old) program_.erase(node);
     }
 

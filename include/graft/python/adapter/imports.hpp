@@ -5,6 +5,25 @@
 
 namespace graft::py {
 
+/// Whether the code at `place` may be what the dotted name runs: it is in a function of that name in that package, or
+/// something assigns to the name, as a polyfill does.
+inline bool may_call_itself(const Program& program, std::string_view path, NodeId place) {
+    while (program.block_of(place) != program.body()) place = program.owner(program.block_of(place));
+    if (is<Function>(program, place) && program.name_of(program.variable_of(program.next(place))) == last_part(path)) {
+        for (const std::string_view part : split(program.path, '/')) {
+            if (first_part(part) == first_part(path)) return true;
+        }
+    }
+    if (program.names->spellings().framework_of(path) == nullptr) return false;
+    const Meaning* meaning = program.names->module(first_part(path));
+    if (meaning == nullptr) return false;
+    for (const std::string_view part : split(path.substr(first_part(path).size()), '.')) {
+        meaning = program.names->member(*meaning, part);
+        if (meaning == nullptr) return true;
+    }
+    return false;
+}
+
 /// How a dotted name is written at one place: by a variable that is there already, or by a new import.
 class Route {
 public:

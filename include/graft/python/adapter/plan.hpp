@@ -5,20 +5,10 @@
 // if that is possible, else with temporaries before the statement, else not at all.
 
 #include <graft/python/adapter/constant.hpp>
+#include <graft/python/adapter/removal.hpp>
 #include <graft/python/adapter/steps.hpp>
 
 namespace graft::py {
-
-/// An operand of a removed node that is not removed itself.
-struct Leaf : Fragment {
-    enum class Fate : std::uint8_t { dropped, moved, temporary, statement };
-
-    /// The assignment that it is part of, if that goes; none if it is within the root.
-    NodeId assignment;
-    Fate fate = Fate::dropped;
-    /// What binds its temporary.
-    NodeId binding{};
-};
 
 template <class M>
 class Plan {
@@ -57,77 +47,11 @@ private:
     }
 
     std::string_view make() {
-        if (edit_.roots.size() > 1 || !is<Call, Binary, Unary, InPlace, Attribute, Subscript>(program_, root_))
-            return "only a single operation can be replaced";
-        for (const NodeId node : edit_.removed) {
-            if ((first_block(program_, node) && !is<If>(program_, node)) || is_augmented_target(node))
-                return "a part of the match cannot be taken out of its statement";
-            for (std::size_t index = 0; index < program_.operand_count(node) && !is<Read, Merge>(program_, node);
-                 ++index) {
-                const NodeId operand = program_.source_of(node, index);
-                if (!edit_.removes(operand)) leaves.push_back({{program_, operand}, assignment_of(node)});
-            }
-        }
-        for (const Leaf& leaf : leaves) {
-            if (reads_removed(leaf)) return "an operand under the branch uses a value of the match";
-            if (has_several_targets(leaf)) return "a part of the match cannot be taken out of its statement";
-        }
-        if (std::any_of(edit_.removed.begin(), edit_.removed.end(), [&](NodeId node) { return holds_more(node); }))
-            return "the branch does more than the match";
-        std::sort(leaves.begin(), leaves.end(),
-                  [&](const Leaf& a, const Leaf& b) { return program_.before(a.top, b.top); });
+        if (const std::string_view why = Removal<M>{edit_, leaves}.run(); !why.empty()) return why;
         if (const std::string_view why = StepOrder<M>{edit_, steps}.run(); !why.empty()) return why;
         if (!fits_quotes()) return "the text of an f-string would change";
         if (!in_place() && !with_temporaries()) return "an operand needs a temporary, and none can be put here";
         return find_routes();
-    }
-
-    /// The parts of `a.b += c` and `a[b] += c` serve twice.
-    [[nodiscard]] bool is_augmented_target(NodeId node) const {
-        const AstId syntax = program_.origins[node].syntax;
-        if (is<InPlace>(program_, node) && syntax)
-            return program_.source.ast.kind(program_.source.ast.child(syntax, 0)) != Syntax::Name;
-        return is<Attribute, Subscript>(program_, node) && program_.source.ast[syntax].has(AstNode::stored);
-    }
-
-    /// Whether a removed node owns anything but removed nodes and leaves.
-    [[nodiscard]] bool holds_more(NodeId owner) const {
-        if (!first_block(program_, owner)) return false;
-        for (NodeId node = successor(program_, owner), end = skip(program_, owner); node != end;
-             node = skip(program_, node)) {
-            const auto leaf =
-                std::find_if(leaves.begin(), leaves.end(), [&](const Leaf& each) { return each.first == node; });
-            if (leaf == leaves.end() && !is_gone(node)) return true;
-            if (leaf != leaves.end()) node = leaf->last;
-        }
-        return false;
-    }
-
-    /// As in `a = b = value`.
-    [[nodiscard]] bool has_several_targets(const Leaf& leaf) const {
-        int count = 0;
-        for (const NodeId user : program_.users(value_of(leaf.top)))
-            count += is<Read, Merge, Unbind>(program_, user) ? 0 : 1;
-        return count > 1;
-    }
-
-    /// The engine takes all that a removed `if` holds to go with it, but a leaf may be moved out.
-    [[nodiscard]] bool reads_removed(const Leaf& leaf) const {
-        bool found = false;
-        leaf.for_each(program_,
-                      [&](NodeId node) { found |= is<Read>(program_, node) && is_gone(program_.source_of(node, 0)); });
-        return found;
-    }
-
-    [[nodiscard]] NodeId assignment_of(NodeId node) const {
-        while (node != root_) {
-            const auto users = program_.users(value_of(node));
-            const auto parent =
-                std::find_if(users.begin(), users.end(), [&](NodeId user) { return !is<Read>(program_, user); });
-            if (parent == users.end()) return node;
-            node = *parent;
-        }
-        return {};
     }
 
     /// Before Python 3.12 a field cannot hold the string's own quotes, a backslash or a line break.
@@ -318,6 +242,8 @@ private:
                 if (!step.wrapper) return "the replacement needs the framework imported at the top of the file";
                 continue;
             }
+            if (may_call_itself(program_, program_.source.symbols[path_of(step)], root_))
+                return "the new function is patched, or is the one that this code implements";
             step.route = route_of(step);
             if (!step.route) return "the file uses another framework";
             if (is_in_doubt(step.route->path())) return "the file uses two frameworks, and this code could be either's";
