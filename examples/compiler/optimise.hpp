@@ -2,6 +2,8 @@
 
 // The optimiser of a small compiler: ordinary graft rules on the functional dialect.
 
+#include <charconv>
+#include <cmath>
 #include <graft/anf/inlining.hpp>
 #include <graft/anf/parameters.hpp>
 #include <graft/graft.hpp>
@@ -36,20 +38,21 @@ inline Builder::Operand literal(Builder& build, bool value) {
 inline Builder::Operand literal(Builder& build, std::int64_t value) {
     return build.add(Constant{{}, Literal::integer, build.tree().symbols.intern(concat(value))});
 }
+inline Builder::Operand literal(Builder& build, double value) {
+    if (!std::isfinite(value)) return build.decline("it raises, or has no literal");
+    std::array<char, 32> digits{};
+    std::string text{digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
+    if (text.find_first_of(".e") == std::string::npos) text += ".0";
+    return build.add(Constant{{}, Literal::real, build.tree().symbols.intern(text)});
+}
 
-inline Builder::Operand calculate(Builder& build, Operator op, std::int64_t left, std::int64_t right) {
-    // Python rounds a quotient down, where C++ rounds it towards zero.
-    const auto quotient = [&] { return (left / right) - (left % right != 0 && (left < 0) != (right < 0) ? 1 : 0); };
-    const bool divides = op == Operator::floor_div || op == Operator::mod;
-    if (divides && right == 0) return build.decline("it raises");
+template <class Number>
+Builder::Operand calculate(Builder& build, Operator op, Number left, Number right) {
     switch (op) {
         case Operator::add: return literal(build, left + right);
         case Operator::sub: return literal(build, left - right);
-        case Operator::mul:
-            if (right != 0 && std::abs(left) > INT64_MAX / std::abs(right)) return build.decline("it is too large");
-            return literal(build, left * right);
-        case Operator::floor_div: return literal(build, quotient());
-        case Operator::mod: return literal(build, left - (quotient() * right));
+        case Operator::mul: return literal(build, left * right);
+        case Operator::div: return literal(build, static_cast<double>(left) / static_cast<double>(right));
         case Operator::equal: return literal(build, left == right);
         case Operator::not_equal: return literal(build, left != right);
         case Operator::less: return literal(build, left < right);
@@ -60,24 +63,47 @@ inline Builder::Operand calculate(Builder& build, Operator op, std::int64_t left
     }
 }
 
+inline Builder::Operand calculate_whole(Builder& build, Operator op, std::int64_t left, std::int64_t right) {
+    if (op == Operator::mul && right != 0 && std::abs(left) > INT64_MAX / std::abs(right))
+        return build.decline("it is too large");
+    if (op != Operator::floor_div && op != Operator::mod) return calculate(build, op, left, right);
+    if (right == 0) return build.decline("it raises");
+    // Python rounds a quotient down, where C++ rounds it towards zero.
+    const std::int64_t quotient = (left / right) - (left % right != 0 && (left < 0) != (right < 0) ? 1 : 0);
+    return literal(build, op == Operator::mod ? left - (quotient * right) : quotient);
+}
+
 // An operator may run any code, so each rule must say that it takes the effects over. On these operands there are none.
 
 inline constexpr auto fold_binary =
     rule<"fold_binary">(op<Binary>(op<Constant>().as(a), op<Constant>().as(b)).as(c))
-        .when([](const auto& m) { return integer(m.tree(), m[a]) && integer(m.tree(), m[b]); })
         .to([](const auto& m, Builder& build) {
-            return calculate(build, m[c].op, *integer(m.tree(), m[a]), *integer(m.tree(), m[b]));
+            const Operator how = m[c].op;
+            const bool has_none = m[a].literal == Literal::none || m[b].literal == Literal::none;
+            if (has_none && (how == Operator::is || how == Operator::is_not))
+                return literal(build, (m[a].literal == m[b].literal) == (how == Operator::is));
+            if (const auto left = integer(m.tree(), m[a]), right = integer(m.tree(), m[b]); left && right)
+                return calculate_whole(build, how, *left, *right);
+            const auto left = scalar(m.tree(), m[a]);
+            const auto right = scalar(m.tree(), m[b]);
+            if (!left || !right || !left->is_number() || !right->is_number())
+                return build.decline("these are not numbers");
+            return calculate(build, how, left->number, right->number);
         })
         .taking_effects();
 
 inline constexpr auto fold_unary = rule<"fold_unary">(op<Unary>(op<Constant>().as(a)).as(c))
+                                       .when([](const auto& m) { return scalar(m.tree(), m[a]).has_value(); })
                                        .to([](const auto& m, Builder& build) {
-                                           const auto number = integer(m.tree(), m[a]);
-                                           const auto holds = truth(m.tree(), m[a]);
-                                           if (number && m[c].op == Operator::minus) return literal(build, -*number);
-                                           if (holds && m[c].op == Operator::logical_not)
-                                               return literal(build, !*holds);
-                                           return build.decline("this operator is not folded");
+                                           if (m[c].op == Operator::logical_not)
+                                               return literal(build, !*truth(m.tree(), m[a]));
+                                           if (m[c].op != Operator::minus)
+                                               return build.decline("this operator is not folded");
+                                           if (const auto whole = integer(m.tree(), m[a]))
+                                               return literal(build, -*whole);
+                                           return m[a].literal == Literal::real
+                                                      ? literal(build, -scalar(m.tree(), m[a])->number)
+                                                      : build.decline("it raises");
                                        })
                                        .taking_effects();
 
