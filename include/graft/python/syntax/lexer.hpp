@@ -91,7 +91,7 @@ private:
     [[gnu::flatten]] At read_tokens(At at, std::size_t field_depth = 0) {
         using enum Operator;
         while (at != nullptr) {
-            at += *at == ' ' ? 1 : 0;
+            while (*at == ' ') ++at;
             if (is_name_byte(*at)) {
                 at = is_digit(*at) ? read_number(at) : read_word(at);
                 continue;
@@ -99,7 +99,6 @@ private:
             if (field_depth > 0 && brackets_.size() == field_depth && (*at == '}' || *at == ':')) return at;
             switch (*at) {
                 case '\0': return at;
-                case ' ':
                 case '\t':
                 case '\f': ++at; break;
                 case '\r':
