@@ -1,7 +1,6 @@
 """All of transformers, from reading it to the diff, on one thread."""
 
 import ast
-import gc
 import os
 import subprocess
 from collections.abc import Callable
@@ -32,15 +31,13 @@ def against_ruff() -> Figures:
 
 
 def against_cpython() -> Figures:
-    """CPython is given the bytes, and runs with its collector off; graft's time includes starting and reading."""
+    """CPython is given the bytes and drops each tree; graft's time includes starting and reading."""
     folder = package_folder("transformers")
     sources = [path.read_bytes() for path in folder.rglob("*.py")]
 
     def parse_all() -> None:
-        gc.disable()
         for source in sources:
             ast.parse(source)
-        gc.enable()
 
     return interleaved(parse_all, command([built("build-graphs"), folder]), repetitions=3)
 

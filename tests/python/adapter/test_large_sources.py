@@ -1,0 +1,48 @@
+"""Limits on address space and processor time, far above what linear steps need, stop any quadratic one."""
+
+import random
+import resource
+import subprocess
+
+import pytest
+from harness import graft_opt, program
+from large_sources import SHAPES
+
+
+def limit():
+    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_large_source_is_rewritten_and_flattened(shape):
+    source = SHAPES[shape](100_000 if shape == "statements" else 40_000).encode()
+    command = [program("graft-opt"), "-j1", "--rules", "torch.silu", "--emit", "flat", "-"]
+    run = subprocess.run(command, input=source, capture_output=True, preexec_fn=limit)
+    assert run.returncode == 0, run.stderr
+    assert len(run.stdout) > len(source) / 2
+    assert b"sigmoid" not in run.stdout
+
+
+@pytest.mark.parametrize("form", ["source", "flat", "table", "dot"])
+@pytest.mark.parametrize("step", ["-", "not ", "x ** ", "lambda: ", "x if x else "])
+def test_nesting_is_taken_up_to_its_limit_and_then_refused(step, form):
+    def source(depth):
+        return f"def f(x):\n return {step * depth}x\n".encode()
+
+    assert graft_opt("--emit", form, "-", input=source(3990)).stdout
+    assert b"nested too deeply" in graft_opt("--emit", form, "-", input=source(100_000), expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (b"(" * 100_000, b"too many nested parentheses"),
+        (b"f'{" * 100_000, b"too many nested parentheses"),
+        (b"".join(b" " * depth + b"if x:\n" for depth in range(200)), b"too many levels of indentation"),
+        (b"\xff" + random.Random(0).randbytes(1 << 20), b"invalid UTF-8"),
+    ],
+    ids=["brackets", "fields", "indentation", "binary"],
+)
+def test_what_is_beyond_a_limit_is_refused_clearly(source, message):
+    assert message in graft_opt("-", input=source, expect=2).stderr
