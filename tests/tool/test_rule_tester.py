@@ -67,9 +67,7 @@ def built_tool(monkeypatch):
 @pytest.mark.parametrize("rule", SHIPPED)
 def test_every_shipped_rule_passes(rule):
     function = globals()[rule.replace(".", "_")]
-    # MindSpore's CPU kernel approximates the tanh.
-    tolerance = 1e-4 if rule == "mindspore.gelu_tanh" else 0
-    assert function.__name__ in check_rewrite(function, rule, framework=rule.partition(".")[0], tolerance=tolerance)
+    assert function.__name__ in check_rewrite(function, rule, framework=rule.partition(".")[0])
 
 
 def test_a_rule_that_does_not_fire_does_not_pass():

@@ -50,7 +50,7 @@ def run_mindspore(function: Function, inputs: Mapping[str, Array], rounded: str,
     import mindspore
 
     def array(tensor: Any) -> Array:
-        return np.asarray(tensor.astype(mindspore.float32).asnumpy(), dtype=np.float64)
+        return np.asarray(tensor.asnumpy(), dtype=np.float64)
 
     def tensor(values: Array) -> Any:
         return mindspore.Tensor(values, getattr(mindspore, rounded)).astype(getattr(mindspore, dtype))
@@ -73,11 +73,10 @@ class Framework:
     #: Takes the function, its inputs, the dtype to round them to, and the dtype to compute in.
     run: Callable[[Function, Mapping[str, Array], str, str], Run]
     dtypes: tuple[str, ...]
-    widest: str
 
 
-# On a CPU, MindSpore has no bfloat16 kernels and few for float64.
+# On a CPU, MindSpore has no bfloat16 kernels.
 FRAMEWORKS = {
-    "torch": Framework(run_torch, ("float32", "bfloat16"), "float64"),
-    "mindspore": Framework(run_mindspore, ("float32", "float16"), "float32"),
+    "torch": Framework(run_torch, ("float32", "bfloat16")),
+    "mindspore": Framework(run_mindspore, ("float32", "float16")),
 }

@@ -100,7 +100,7 @@ def _compare(name: str, pattern: Function, replacement: Function, guards: Iterab
             raise ValueError(f"{name}: its guard does not hold for {values}; pass values= for which it does")
 
     for dtype in inputs.dtypes or framework.dtypes:
-        exact = framework.run(_given(pattern, values), tensors, dtype, framework.widest)
+        exact = framework.run(_given(pattern, values), tensors, dtype, "float64")
         old, new = (framework.run(_given(each, values), tensors, dtype, dtype) for each in (pattern, replacement))
         if not np.isfinite(old.arrays["the result"]).any():
             raise ValueError(f"{name}: its pattern gives no finite value on these inputs")
