@@ -22,6 +22,7 @@ inline constexpr Capture<"bias"> bias;
 inline constexpr Capture<"hidden"> hidden;
 inline constexpr Capture<"has_mask"> has_mask;
 inline constexpr Capture<"cast"> cast;
+inline constexpr Capture<"has_dropout"> has_dropout;
 inline constexpr Capture<"layer"> layer;
 inline constexpr Capture<"rate"> rate;
 inline constexpr Capture<"training"> training;
@@ -56,7 +57,8 @@ inline constexpr auto dropout = [](auto inner) {
 inline constexpr auto softmax = call<"torch.softmax">(maybe(widen, shared<masked>), axis(-1),
                                                       either(none, named<"torch.float32">, named<"torch.float">));
 inline constexpr auto probabilities = maybe(cast_back, shared<softmax>);
-inline constexpr auto weights = maybe(dropout, shared<probabilities>);
+inline constexpr auto weights =
+    either(under_if(has_dropout, dropout, shared<probabilities>), maybe(dropout, shared<probabilities>));
 inline constexpr auto pattern =
     either(matmul(shared<weights>, tensor(v)), matmul(tensor(v_transposed), transposed(shared<weights>)));
 
@@ -123,7 +125,9 @@ private:
                              : pass(kw<"attn_mask">(mask));
     }
     void pass_dropout(const auto& is_training, const auto& share) {
-        pass(kw<"dropout_p">(if_else(is_training, share, 0.0)));
+        const auto dropped = if_else(is_training, share, 0.0);
+        match_.has(has_dropout) ? pass(kw<"dropout_p">(if_else(given(has_dropout), dropped, 0.0)))
+                                : pass(kw<"dropout_p">(dropped));
     }
 
     const M& match_;
