@@ -2,6 +2,7 @@
 
 #include <graft/python/dialect.hpp>
 #include <graft/python/resolver/names.hpp>
+#include <graft/python/syntax/outline.hpp>
 #include <graft/tree/symbol_tree.hpp>
 #include <map>
 
@@ -105,7 +106,8 @@ public:
     /// Its own text, or the text that it stands in for.
     [[nodiscard]] Span span(NodeId node) const {
         if (const AstId syntax = origins[node].syntax) return source.ast[syntax].span;
-        for (; node; node = is_used(*this, value_of(node)) ? *users(value_of(node)).begin() : NodeId{}) {
+        for (; node && !is<Merge>(*this, node);
+             node = is_used(*this, value_of(node)) ? *users(value_of(node)).begin() : NodeId{}) {
             if (const auto slot = changes.stand_ins.find(node); slot != changes.stand_ins.end())
                 return source.ast[slot->second].span;
             if (const auto added = changes.insertions.find(node); added != changes.insertions.end())
@@ -142,7 +144,7 @@ public:
     [[nodiscard]] std::string free_name(std::string_view wanted) const {
         std::string name{wanted};
         // Each name that is taken adds a symbol, so starting from their count keeps the search short.
-        for (std::size_t number = 1; source.symbols.find(name);
+        for (std::size_t number = 1; has_identifier(source, name);
              number = number < 9 ? number + 1 : std::max(number + 1, source.symbols.size())) {
             name = concat(wanted, '_', number);
         }
