@@ -17,9 +17,9 @@ class Batch {
 
 public:
     /// A file that `is_protected` accepts is never changed, as rules would rewrite their own patterns. It may be null.
-    Batch(Pipeline<A, Form<Document>> pipeline, const Rulebook<Document>& rules, const Settings& settings,
+    Batch(Pipeline<A, Form<Document>>& pipeline, const Rulebook<Document>& rules, const Settings& settings,
           std::vector<Outcome>& outcomes, bool (*is_protected)(std::string_view))
-        : pipeline_(std::move(pipeline)),
+        : pipeline_(pipeline),
           rules_(rules),
           settings_(settings),
           is_protected_(is_protected),
@@ -158,7 +158,7 @@ private:
         return {};
     }
 
-    Pipeline<A, Form<Document>> pipeline_;
+    Pipeline<A, Form<Document>>& pipeline_;
     const Rulebook<Document>& rules_;
     const Settings& settings_;
     bool (*is_protected_)(std::string_view);

@@ -22,7 +22,7 @@ class PipelineEngine final : public Engine {
 
 public:
     explicit PipelineEngine(Rules known, P pipeline = {})
-        : adapter_(std::move(pipeline.adapter)), rules_(std::move(known)) {
+        : pipeline_{std::move(pipeline.adapter)}, rules_(std::move(known)) {
         add(pipeline.emitter);
     }
 
@@ -32,7 +32,7 @@ public:
         if constexpr (RuleReader<Policy, A>) {
             rule_file_extension_ = Policy::extension;
             is_rule_file_ = &Policy::is_rule_file;
-            read_rules_ = [this, policy](Input input) { return policy.read(std::move(input), adapter_); };
+            read_rules_ = [this, policy](Input input) { return policy.read(std::move(input), pipeline_.adapter); };
         } else {
             Form<Document>::add(forms_, policy);
         }
@@ -64,7 +64,7 @@ public:
             const auto withheld = std::find_if(withheld_.begin(), withheld_.end(),
                                                [&](const RuleNote& each) { return each.name == name; });
             if (withheld != withheld_.end()) return fail(concat("--rules: ", name, ' ', withheld->text));
-            if (read_rules_ && name.ends_with(rule_file_extension_)) {
+            if (read_rules_ && (name.ends_with(rule_file_extension_) || name.find('/') != std::string::npos)) {
                 GRAFT_LET(read, rules_of_file(name, settings));
                 chosen.insert(chosen.end(), read.entries().begin(), read.entries().end());
             } else {
@@ -81,7 +81,8 @@ public:
     void run(const Settings& settings, std::vector<Outcome>& files) override {
         const auto form = std::find_if(forms_.begin(), forms_.end(),
                                        [&](const Form<Document>& each) { return each.name == settings.form; });
-        Batch<A>{{std::move(adapter_), *form}, rules_, settings, files, is_rule_file_}.run();
+        pipeline_.emitter = *form;
+        Batch<A>{pipeline_, rules_, settings, files, is_rule_file_}.run();
     }
 
 private:
@@ -94,7 +95,7 @@ private:
             concat(read.error().describe(path), '\n', excerpt(*bytes, read.error(), {settings, STDERR_FILENO})));
     }
 
-    A adapter_;
+    Pipeline<A, Form<Document>> pipeline_;
     Rules rules_;
     std::vector<Form<Document>> forms_;
     std::vector<RuleNote> withheld_;

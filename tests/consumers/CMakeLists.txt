@@ -1,0 +1,15 @@
+# Trees on different threads need no lock. The other files here are built by test_consumers.py, outside this build.
+find_package(Threads REQUIRED)
+add_executable(test_threads threads.cpp)
+target_link_libraries(test_threads PRIVATE graft::python Threads::Threads)
+target_compile_options(test_threads PRIVATE -O0 -g1 -UNDEBUG -fsanitize=thread)
+target_link_options(test_threads PRIVATE -fsanitize=thread)
+# ThreadSanitizer cannot start under the address randomisation of newer kernels.
+find_program(SETARCH setarch)
+if(SETARCH)
+  execute_process(COMMAND ${SETARCH} -R true RESULT_VARIABLE refused OUTPUT_QUIET ERROR_QUIET)
+  if(NOT refused)
+    set(launcher ${SETARCH} -R)
+  endif()
+endif()
+add_test(NAME threads COMMAND ${launcher} $<TARGET_FILE:test_threads>)

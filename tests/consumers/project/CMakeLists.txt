@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+
+if(SUBDIRECTORY)
+  add_subdirectory(${SUBDIRECTORY} graft)
+elseif(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(graft GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(graft)
+else()
+  find_package(graft 0.1 REQUIRED)
+endif()
+
+add_executable(my-opt main.cpp)
+target_link_libraries(my-opt PRIVATE graft::python graft::tool)
