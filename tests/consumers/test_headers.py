@@ -59,6 +59,9 @@ def test_all_headers_can_be_in_two_translation_units(compiler, tmp_path):
 @pytest.mark.full
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_every_header_compiles_alone(compiler):
+    # A header that another includes before anything else is compiled alone there.
+    firsts = {re.search(r"^#include <(.*)>|\Z", (INCLUDE / each).read_text(), flags=re.M)[1] for each in HEADERS}
+    rest = [each for each in HEADERS if f"graft/{each}" not in firsts]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        found = pool.map(lambda header: complaints(compiler, [header], "-fsyntax-only"), HEADERS)
-    assert {header: text for header, text in zip(HEADERS, found, strict=True) if text} == {}
+        found = pool.map(lambda header: complaints(compiler, [header], "-fsyntax-only"), rest)
+    assert {header: text for header, text in zip(rest, found, strict=True) if text} == {}
