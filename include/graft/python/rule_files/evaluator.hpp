@@ -137,7 +137,12 @@ private:
     Result<const Formula*> with_parts(Formula formula, std::span<const AstId> parts, const Locals& locals) {
         for (const AstId each : parts) {
             GRAFT_LET(part, evaluate(each, locals));
+            for (const Formula* other : formula.parts) {
+                if (part->is == Is::keyword && other->is == Is::keyword && other->text == part->text)
+                    return fail(concat("'", part->text, "' is given twice"), part->span);
+            }
             formula.parts.push_back(part);
+            if (formula.parts.size() > max_formula_size) break;
         }
         return make(std::move(formula));
     }

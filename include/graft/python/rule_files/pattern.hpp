@@ -1,69 +1,13 @@
 #pragma once
 
-#include <graft/pattern/any_pattern.hpp>
-#include <graft/python/rule_files/formula.hpp>
+#include <graft/python/rule_files/steps.hpp>
 #include <graft/python/words/operands.hpp>
-#include <graft/python/words/recognise.hpp>
 #include <map>
 #include <set>
 
 namespace graft::py::rule_files {
 
-using Any = AnyPattern<Module>;
-
 inline constexpr std::string_view near_name = "graft.rules.near";
-
-/// The run-time form of `call<"name">(...)`.
-struct Operates : NodePattern<Operates> {
-    using Bound = Bindings<>;
-    static constexpr std::size_t size = 1;
-    static constexpr bool backtracks = true;
-
-    std::string_view name;
-    std::vector<std::string_view> keywords;
-    std::vector<Any> inputs;
-    bool commutes = false;
-
-    template <class Names, class Next>
-    bool match_node(Matcher<Module>& matcher, NodeId node, const Next& next) const {
-        const std::optional<Recognised> found = recognise(matcher, node, name, keywords);
-        const auto value = [&](std::size_t index) { return found->values[index]; };
-        return found && match_commuting<Names>(inputs, matcher, value,
-                                               inputs.size() == 2 && (commutes || found->commutes), next);
-    }
-    void needs(Words& words) const {
-        words.push_back(name);
-        for (const Any& input : inputs) input.needs(words);
-    }
-};
-
-/// A node with the operator or the attribute of a formula.
-struct Detailed : Refinement<Detailed, Any> {
-    const Formula* formula;
-
-    template <class Names, class Next>
-    bool match_node(Matcher<Module>& matcher, NodeId node, const Next& next) const {
-        const Module& module = matcher.tree();
-        if (is<Unary>(module, node) && module.fields<Unary>(node).op != formula->op)
-            return matcher.miss(node, "the pattern needs the operator", about(formula->op).text);
-        if (is<Attribute>(module, node) && module.source.symbols[module.fields<Attribute>(node).name] != formula->text)
-            return matcher.miss(node, "the pattern needs the attribute", formula->text);
-        return inner.match_node<Names>(matcher, node, next);
-    }
-};
-
-/// A dotted name such as `torch.float32`, however it was imported.
-struct IsNamed : ValuePattern {
-    std::string_view path;
-
-    template <class Names, class Next>
-    bool match(Matcher<Module>& matcher, ValueId value, const Next& next) const {
-        const NodeId node = matcher.tree().producer(original(matcher.tree(), value));
-        const Meaning* meaning = matcher.tree().origins[node].meaning;
-        const bool is_it = meaning != nullptr && meaning->is == Meaning::Is::named && meaning->path == path;
-        return is_it ? next() : matcher.miss(node, "the pattern needs", path);
-    }
-};
 
 /// Makes the pattern that matches a formula in every spelling.
 class PatternMaker {
@@ -139,11 +83,16 @@ private:
         return Any{Detailed{{{}, plain}, &formula}, plain.traits()};
     }
 
+    static Any::Traits traits_over(const std::vector<Any>& inputs) {
+        Any::Traits traits{1, {Python::id<Call>, Python::id<Binary>, Python::id<InPlace>}};
+        for (const Any& input : inputs) traits.size += input.traits().size;
+        return traits;
+    }
+
     Result<Any> operation(std::string_view name, std::vector<std::string_view> keywords,
                           const std::vector<const Formula*>& parts, bool adds) {
         GRAFT_LET(inputs, make_each(parts));
-        Any::Traits traits{1, {Python::id<Call>, Python::id<Binary>, Python::id<InPlace>}};
-        for (const Any& input : inputs) traits.size += input.traits().size;
+        const Any::Traits traits = traits_over(inputs);
         const bool commutes = adds && parts.size() == 2 && (is_arithmetic(*parts[0]) || is_arithmetic(*parts[1]));
         return Any{Operates{{}, name, std::move(keywords), std::move(inputs), commutes}, traits};
     }
@@ -180,8 +129,10 @@ private:
         GRAFT_LET(spelling, spelling_for(formula));
         if (spelling->in_place)
             return fail("write the plain operation; it matches its in-place spellings too", formula.span);
-        GRAFT_LET(given, bind(spelling->signature, formula));
         const Operation& known = *spelling->operation;
+        const auto bound = bind(spelling->signature, formula);
+        if (spelling->signature.open && (!bound || bound->empty())) return as_written(known, formula);
+        GRAFT_LET(given, bound);
         std::map<std::size_t, const Formula*> by_slot;
         for (std::size_t index = 0; index < given.size(); ++index) {
             const Signature::Entry& entry = spelling->signature.entries[index];
@@ -205,6 +156,18 @@ private:
             parts.push_back(argument);
         }
         return operation(keep(known.names[0]).text, std::move(keywords), parts, known.answers_to("+"));
+    }
+
+    Result<Any> as_written(const Operation& known, const Formula& call) {
+        std::vector<std::string_view> keywords;
+        std::vector<const Formula*> parts;
+        for (const Formula* part : call.parts) {
+            keywords.push_back(part->is == Is::keyword ? part->text : std::string_view{});
+            parts.push_back(part->is == Is::keyword ? part->parts[0] : part);
+        }
+        GRAFT_LET(inputs, make_each(parts));
+        return Any{AsWritten{{{}, keep(known.names[0]).text, std::move(keywords), inputs}, last_part(call.text)},
+                   traits_over(inputs)};
     }
 
     /// The argument for each parameter; null for a default.
