@@ -32,7 +32,7 @@ public:
         std::vector<Patch> insertions = new_statements();
         std::vector<Patch> patches = removals();
         const Span whole{0, static_cast<std::uint32_t>(source_.text->size())};
-        const std::size_t removed = patches.size();
+        const std::ptrdiff_t removed = std::ssize(patches);
         for_each_stand_in(whole, [&](const StandIn& each) {
             const auto next = std::partition_point(patches.begin(), patches.begin() + removed,
                                                    [&](const Patch& gone) { return gone.span.end < each.span.end; });

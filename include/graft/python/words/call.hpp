@@ -51,7 +51,7 @@ struct Apply : OperationWord<Apply<Name, Inputs...>, Inputs...> {
         auto operands = boost::hana::unpack(this->inputs, [&](const auto&... input) {
             return std::array{Draft<ValueId>{}, input.build(match, edit)...};
         });
-        if constexpr (Name.view().find('.') == std::string_view::npos) {
+        if constexpr (binary_operator(Name.view()) != Operator::none) {
             return edit.add(Binary{{}, binary_operator(Name.view())}, operands[1], operands[2]);
         } else {
             return stage_call(edit, Name.view(), operands);
