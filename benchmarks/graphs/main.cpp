@@ -1,6 +1,7 @@
 // build-graphs FOLDER: parses each Python file and builds the graph of every function in it.
 
 #include <cstdio>
+#include <filesystem>
 #include <graft/frameworks/torch.hpp>
 #include <graft/python/python.hpp>
 #include <graft/tool/files.hpp>
@@ -9,11 +10,13 @@ int main(int argc, char** argv) {
     using namespace graft;
     const Pipeline<py::Adapter<py::StaticResolver<Torch>>, py::SourceEmitter> pipeline;
     std::size_t nodes = 0;
-    for (const tool::Found& file : tool::find_files({argv + 1, argv + argc}, ".py")) {
-        Result<std::string> bytes = tool::read_file(file.path);
-        const Result<py::Module> module = bytes ? pipeline.read({file.path, std::move(*bytes)}) : fail(bytes.error());
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(argc > 1 ? argv[1] : ".")) {
+        const std::string& path = entry.path().native();
+        if (!path.ends_with(".py")) continue;
+        Result<std::string> bytes = tool::read_file(path);
+        const Result<py::Module> module = bytes ? pipeline.read({path, std::move(*bytes)}) : fail(bytes.error());
         if (!module) {
-            std::fprintf(stderr, "%s\n", module.error().describe(file.path).c_str());
+            std::fprintf(stderr, "%s\n", module.error().describe(path).c_str());
             return 2;
         }
         nodes += module->size();
