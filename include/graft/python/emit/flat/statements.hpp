@@ -132,7 +132,7 @@ private:
 
     /// ` as target`, if the block takes an item.
     std::string alias(BlockId block, NodeId& at) {
-        const std::string text = item_target(block, at);
+        std::string text = item_target(block, at);
         const NodeId item = running(program_, program_.first(block));
         if (text.empty()) return text;
         const bool is_tuple =
