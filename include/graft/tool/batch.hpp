@@ -45,6 +45,8 @@ private:
     struct Job {
         std::string bytes;
         std::unique_ptr<Document> document;
+        /// The adapter's Summary, once the file has been surveyed.
+        std::shared_ptr<const void> summary;
         std::string replacement;
         bool done = false;
 
@@ -53,9 +55,6 @@ private:
             document.reset();
         }
     };
-
-    /// Files that are kept parsed between the two passes; the others are read again.
-    static constexpr std::size_t kept_bytes_limit = std::size_t{16} << 20;
 
     template <class Step>
     void for_each_job(std::string_view stage, Step step) {
@@ -81,22 +80,33 @@ private:
     Result<> load(Job& job, const std::string& path) const {
         GRAFT_LET(bytes, read_file(path));
         job.bytes = bytes;
-        GRAFT_LET(document, pipeline_.adapter.read({path == standard_input ? "" : path, std::move(bytes)}));
+        GRAFT_LET(document, read({path == standard_input ? "" : path, std::move(bytes)}, job));
         job.document = std::make_unique<Document>(std::move(document));
         return {};
+    }
+
+    /// An adapter with `read_again` can leave out of a surveyed file what no rule needs.
+    Result<Document> read(Input input, [[maybe_unused]] const Job& job) const {
+        const A& adapter = pipeline_.adapter;
+        if constexpr (requires { &A::read_again; }) {
+            if (job.summary && pipeline_.emitter.keeps_untouched) {
+                const auto& summary = *static_cast<const typename A::Summary*>(job.summary.get());
+                return adapter.read_again(std::move(input), summary, demand_);
+            }
+        }
+        return adapter.read(std::move(input));
     }
 
     /// Shows the adapter every file before any is rewritten, and finds those in which no rule can match.
     void survey() {
         A& adapter = pipeline_.adapter;
         std::vector<std::shared_ptr<const typename A::Summary>> summaries(jobs_.size());
-        std::atomic<std::size_t> kept = 0;
         for_each_job("reading", [&](Job& job, const Outcome& outcome) -> Result<> {
             GRAFT_TRY(load(job, outcome.path));
             auto& summary = summaries[&job - jobs_.data()];
-            summary = std::make_shared<const typename A::Summary>(adapter.summarise(*job.document));
-            const bool likely = adapter.concerns(*summary, demand_) && (kept += job.bytes.size()) < kept_bytes_limit;
-            if (!likely && can_be_read_again(outcome.path)) job.release();
+            job.summary = summary = std::make_shared<const typename A::Summary>(adapter.summarise(*job.document));
+            // Reading a file again costs less than the memory to keep it.
+            if (can_be_read_again(outcome.path)) job.release();
             return {};
         });
         auto readable = summaries;
@@ -109,9 +119,10 @@ private:
         });
     }
 
-    /// Pipes come by these names.
-    static bool can_be_read_again(std::string_view path) {
-        return path != standard_input && !path.starts_with("/dev/");
+    /// A pipe cannot.
+    static bool can_be_read_again(const std::string& path) {
+        std::error_code ignored;
+        return path != standard_input && std::filesystem::is_regular_file(path, ignored);
     }
 
     Result<> process(Job& job, Outcome& outcome) const {
