@@ -279,6 +279,6 @@ def test_mindspore(mode, tmp_path, monkeypatch):
 def test_a_cell_pickles():
     old, x = mindspore.nn.Identity(), mindspore.Tensor(X.numpy())
     network = Network(old)
-    edit(network.root.method(), "return x", "return x + 1")
+    edit(network.root.method(), "return input", "return input + 1")
     twin = pickle.loads(pickle.dumps(network.build()))
     numpy.testing.assert_allclose(twin(x).asnumpy(), old(x).asnumpy() + 1, atol=1e-6)

@@ -34,6 +34,8 @@ class Framework(ABC):
     rebound: ClassVar[Mapping[type, Callable[[Any, Copy], object]]] = {functools.partial: _rebind_partial}
     #: The mode of a layer that was just made.
     starts_training: ClassVar[bool]
+    #: Whether its compiler takes `super()` to start from the object's class, which is wrong in a derived one.
+    needs_explicit_super: ClassVar[bool] = False
     #: The method that sets the mode.
     switch: ClassVar[str]
 

@@ -39,6 +39,21 @@ def _contents(cell: CellType) -> object:
         return None
 
 
+def with_explicit_super(code: str, function: FunctionType) -> str:
+    """The text with each `super()` given its class and its object."""
+    owner = cells_of(function)["__class__"].cell_contents
+    spelled = f"super({owner.__name__}, {function.__code__.co_varnames[0]})".encode()
+    lines = code.encode().split(b"\n")
+    calls = [
+        each for each in ast.walk(ast.parse(code)) if isinstance(each, ast.Call) and ast.unparse(each) == "super()"
+    ]
+    for call in sorted(calls, key=lambda each: -each.col_offset):
+        if call.end_lineno == call.lineno:
+            line = lines[call.lineno - 1]
+            lines[call.lineno - 1] = line[: call.col_offset] + spelled + line[call.end_col_offset :]
+    return b"\n".join(lines).decode()
+
+
 def apply(edit: Edit, decorated: object, name: str, owner: type | None) -> dict[str, Any]:
     """The new function under `name`, with the old one's decorators, and any methods that the text adds."""
     old = undecorated(decorated, name)
@@ -61,6 +76,8 @@ def apply(edit: Edit, decorated: object, name: str, owner: type | None) -> dict[
     exec(compile(ast.Module([each for each in statements if each is not holder], []), filename, "exec"), scope)
     for callee, inner in edit.callees:
         scope[callee] = apply(inner, variable_of(old, callee), callee, None)[callee]
+    if "__class__" in cells and f"super({before['__class__'].__name__}, " in edit.code:
+        scope[before["__class__"].__name__] = before["__class__"]
     cells |= {key: CellType(value) for key, value in scope.items() if key not in before or before[key] is not value}
     cells.setdefault("__class__", CellType(owner))
 

@@ -83,6 +83,7 @@ class MindSpore(Framework):
         *("_recompute_cell", "_is_check_and_refresh", "_exist_objs"),
     )
     starts_training = False
+    needs_explicit_super = True
     switch = "set_train"
     convolutions: ClassVar = {nn.Conv1d: 1, nn.Conv2d: 2, nn.Conv3d: 3}
     norms: ClassVar = {nn.BatchNorm1d: 1, nn.BatchNorm2d: 2, nn.BatchNorm3d: 3}

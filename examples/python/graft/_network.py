@@ -6,7 +6,7 @@ from types import FunctionType
 from graft._classes import Override, Recipe, derive
 from graft._core.live import Library, undecorated
 from graft._framework import Layer, framework_of
-from graft._functions import Edit, variable_of
+from graft._functions import Edit, variable_of, with_explicit_super
 
 
 class Method:
@@ -73,12 +73,23 @@ class Instance:
 
     def recipe(self) -> Recipe:
         edits = {key: method.edit() for key, method in sorted(self._methods.items()) if method}
-        recipe = tuple(Override(*key, edit) for key, edit in edits.items() if edit)
+        if self.framework.needs_explicit_super and any(edits.values()):
+            self._spell_out_super(edits)
+        recipe = tuple(Override(*key, edit) for key, edit in sorted(edits.items()) if edit)
         for _, name, _ in recipe:
             if name in vars(self.original) and not _calls_through_class(self.original, name):
                 cls = type(self.original).__name__
                 raise ValueError(f"an edit of {cls}.{name} would have no effect: the instance has its own '{name}'")
         return recipe
+
+    def _spell_out_super(self, edits: dict[tuple[int, str], Edit | None]) -> None:
+        for index, owner in enumerate(type(self.original).__mro__):
+            for name, member in () if self.framework.is_library(owner) else vars(owner).items():
+                uses_super = isinstance(member, FunctionType) and not name.endswith("__")
+                method = self.method_of(owner, name) if uses_super else None
+                if method and "__class__" in method.function.__code__.co_freevars:
+                    edit = edits.get((index, name)) or Edit(method.text)
+                    edits[index, name] = edit._replace(code=with_explicit_super(edit.code, method.function))
 
 
 def _calls_through_class(layer: Layer, name: str) -> bool:

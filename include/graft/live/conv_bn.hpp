@@ -1,0 +1,163 @@
+#pragma once
+
+// Finds the convolutions and norms that can be folded, and the fewest branches that must be fixed for that.
+
+#include <graft/graft.hpp>
+#include <graft/live/view/view.hpp>
+
+namespace graft::live {
+
+struct Folding {
+    struct Pair {
+        nb::handle conv;
+        nb::handle norm;
+        /// Empty if it can be folded.
+        std::string obstacle;
+    };
+
+    std::vector<Pair> pairs;
+    view::Objects folded;
+    std::map<view::Site, view::Decision> decisions;
+    std::vector<nb::handle> unreadable;
+};
+
+class ConvBn {
+public:
+    ConvBn(Library& library, nb::handle root)
+        : layers(view::layers_of(*library.framework, root)),
+          framework_(*library.framework),
+          bodies_(library),
+          convolutions_(framework_.facts.attr("convolutions")),
+          norms_(framework_.facts.attr("norms")) {}
+
+    std::vector<std::pair<nb::handle, std::string>> layers;
+
+    /// Its decisions are those that the folds depend on.
+    Folding run() {
+        Folding plain = attempt([](const view::Site&) { return false; });
+        std::set<view::Site> fixed;
+        for (const auto& [site, decision] : plain.decisions) {
+            if (!decision.varies) fixed.insert(site);
+        }
+        const auto is_left = [&](const auto& each) {
+            return entry(norms_, each.first.type()) && !plain.folded.contains(each.first.ptr());
+        };
+        plain.decisions.clear();
+        if (fixed.empty() || std::none_of(layers.begin(), layers.end(), is_left)) return plain;
+
+        // A test that varies only in an arm that another test cuts off is given up too.
+        Folding best;
+        do {
+            best = attempt([&](const view::Site& site) { return fixed.contains(site); });
+        } while (std::erase_if(fixed, [&](const view::Site& site) {
+                     return !best.decisions.contains(site) || best.decisions[site].varies;
+                 }) > 0);
+        if (best.folded.size() <= plain.folded.size()) return plain;
+        const std::vector<view::Site> all{fixed.begin(), fixed.end()};
+        release(all, fixed, best);
+        std::erase_if(best.decisions, [&](const auto& each) { return !fixed.contains(each.first); });
+        return best;
+    }
+
+private:
+    /// Leaves as many of `sites` undecided as it can without losing a fold.
+    void release(std::span<const view::Site> sites, std::set<view::Site>& fixed, Folding& best) {
+        std::set<view::Site> fewer = fixed;
+        for (const view::Site& site : sites) fewer.erase(site);
+        Folding tried = attempt([&](const view::Site& site) { return fewer.contains(site); });
+        const auto holds = [&](const view::Site& site) {
+            return tried.decisions.contains(site) && !tried.decisions[site].varies;
+        };
+        if (tried.folded.size() >= best.folded.size() && std::all_of(fewer.begin(), fewer.end(), holds)) {
+            fixed = std::move(fewer);
+            best = std::move(tried);
+        } else if (sites.size() > 1) {
+            release(sites.first(sites.size() / 2), fixed, best);
+            release(sites.subspan(sites.size() / 2), fixed, best);
+        }
+    }
+
+    Folding attempt(const std::function<bool(const view::Site&)>& may_decide) {
+        // What the network changes as it runs is only known after a walk, and must be known before one.
+        for (;;) {
+            view::View view{framework_, bodies_, may_decide};
+            view.assigned = assigned_;
+            view.disturbed = disturbed_;
+            view.build(layers);
+            if (view.assigned.size() == assigned_.size() && view.disturbed.size() == disturbed_.size())
+                return match(view);
+            assigned_ = view.assigned;
+            disturbed_ = view.disturbed;
+        }
+    }
+
+    Folding match(view::View& view) {
+        using namespace view;
+        static constexpr Capture<"conv"> conv;
+        static constexpr Capture<"norm"> norm;
+        static constexpr auto fold =
+            rule<"conv_bn">(op<Norm>(op<Conv>(captures::x).as(conv)).as(norm)).to([](const auto& m, auto& edit) {
+                return edit.add(Folded{{}, m[conv].layer, m[norm].layer}, m[captures::x]);
+            });
+        view::Tree& tree = view.tree;
+        or_raise(rewrite(tree, rules(fold)));
+
+        // Layers are replaced, not calls: so every call of both must have been folded, and with the same partner.
+        std::vector<std::pair<PyObject*, PyObject*>> candidates;
+        std::unordered_map<PyObject*, std::string_view> spoilt;
+        std::unordered_map<PyObject*, PyObject*> partners;
+        constexpr std::string_view shared = "a layer is also called apart from the other";
+        for (const NodeId node : all_nodes(tree)) {
+            if (is<Folded>(tree, node)) {
+                const Folded& pair = tree.fields<Folded>(node);
+                candidates.emplace_back(pair.conv, pair.norm);
+                for (const auto& [one, other] : {std::pair{pair.conv, pair.norm}, std::pair{pair.norm, pair.conv}}) {
+                    if (partners.try_emplace(one, other).first->second != other) spoilt.emplace(one, shared);
+                }
+            } else if (is<Conv>(tree, node)) {
+                spoilt.emplace(tree.fields<Conv>(node).layer, shared);
+            } else if (is<Norm>(tree, node)) {
+                const NodeId operand = tree.producer(tree.operand(node, 0));
+                const bool follows = is<Conv>(tree, operand);
+                if (follows) candidates.emplace_back(tree.fields<Conv>(operand).layer, tree.fields<Norm>(node).layer);
+                spoilt.emplace(tree.fields<Norm>(node).layer,
+                               follows ? "the convolution's result is also used elsewhere" : shared);
+            }
+        }
+        for (PyObject* const layer : view.blocked) spoilt.emplace(layer, "other code uses a layer, or its weights");
+
+        Folding result{
+            .pairs = {}, .folded = {}, .decisions = std::move(view.decisions), .unreadable = view.unreadable};
+        std::set<std::pair<PyObject*, PyObject*>> seen;
+        for (const auto& pair : candidates) {
+            if (!seen.insert(pair).second) continue;
+            const auto why = spoilt.find(spoilt.contains(pair.second) ? pair.second : pair.first);
+            result.pairs.push_back(
+                {pair.first, pair.second, why == spoilt.end() ? obstacle(pair) : std::string{why->second}});
+            if (result.pairs.back().obstacle.empty()) result.folded.insert(pair.second);
+        }
+        return result;
+    }
+
+    const std::string& obstacle(std::pair<PyObject*, PyObject*> pair) {
+        const auto [known, is_new] = obstacles_.try_emplace(pair);
+        const nb::handle conv = pair.first;
+        const nb::handle norm = pair.second;
+        if (!is_new) return known->second;
+        if (framework_.is_intercepted(conv) || framework_.is_intercepted(norm))
+            return known->second = "a layer has a hook";
+        if (!entry(convolutions_, conv.type()).equal(entry(norms_, norm.type())))
+            return known->second = "the layers have different numbers of dimensions";
+        return known->second = text_of(framework_.facts.attr("obstacle")(conv, norm));
+    }
+
+    const Framework& framework_;
+    view::Bodies bodies_;
+    nb::object convolutions_;
+    nb::object norms_;
+    std::unordered_set<std::string> assigned_;
+    view::Objects disturbed_;
+    std::map<std::pair<PyObject*, PyObject*>, std::string> obstacles_;
+};
+
+}  // namespace graft::live

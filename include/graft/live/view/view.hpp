@@ -1,0 +1,109 @@
+#pragma once
+
+#include <graft/live/view/walker.hpp>
+
+namespace graft::live::view {
+
+/// Every layer of a network once, with its first path.
+inline std::vector<std::pair<nb::handle, std::string>> layers_of(const Framework& framework, nb::handle root) {
+    std::vector<std::pair<nb::handle, std::string>> all{{root, ""}};
+    Objects seen{root.ptr()};
+    for (std::size_t next = 0; next < all.size(); ++next) {
+        for (const auto [name, child] : framework.children(all[next].first)) {
+            if (framework.is_layer(child) && seen.insert(child.ptr()).second)
+                all.emplace_back(child, concat(all[next].second, next == 0 ? "" : ".", text_of(name)));
+        }
+    }
+    return all;
+}
+
+/// All the ways in which a network's layers can come to be called.
+class View final : public Walker {
+public:
+    View(const Framework& framework, Bodies& bodies, std::function<bool(const Site&)> may_decide)
+        : Walker(framework, bodies, std::move(may_decide)) {}
+
+    /// The root comes first, and each layer before its children.
+    void build(std::span<const std::pair<nb::handle, std::string>> layers) {
+        for (const auto& [layer, path] : layers) {
+            if (!is_foldable(layer) && !entered.contains(layer.ptr())) escape(call_layer(layer, {}), true);
+            settle();
+        }
+        calls_only_ = true;
+        for (const auto& [layer, path] : layers) {
+            for (const Method& method : methods_of(layer.type())) {
+                if (!inlined.contains({layer.ptr(), method.member.value.ptr()}) && names_foldable(layer, method))
+                    escape(call_method({Is::method, Basis::code, 0, layer, method.member.value, method.member.owner},
+                                       {.open = true}));
+            }
+        }
+    }
+
+private:
+    struct Method {
+        Member member;
+        nb::object names;
+    };
+
+    /// Follows what has escaped, until nothing more does.
+    void settle() {
+        for (std::size_t mentions = 0;
+             !loose_methods_.empty() || called_ < loose_layers_.size() || mentions != mentioned_.size();) {
+            for (const Value& method : std::exchange(loose_methods_, {})) {
+                if (tried_.emplace(method.object.ptr(), method.member.ptr()).second)
+                    escape(call_method(method, {.open = true}), true);
+            }
+            while (called_ < loose_layers_.size()) escape(call_layer(loose_layers_[called_++], {}), true);
+            mentions = mentioned_.size();
+            if (std::exchange(checked_, {mentions, called_}) == std::pair{mentions, called_}) continue;
+            for (std::size_t index = 0; index < called_; ++index) reach_into(loose_layers_[index]);
+        }
+    }
+
+    /// Code that has lost track of a layer may still read its attributes by name.
+    void reach_into(nb::handle layer) {
+        for (const std::string& name : mentioned_) {
+            const Found found = framework_.attribute(layer, to_str(name));
+            if (found.is == Found::Is::value && !framework_.is_tensor(found.value)) release(found.value, Reach::call);
+            if (found.is == Found::Is::method || found.is == Found::Is::property) {
+                if (!found.owner.is(framework_.base)) {
+                    if (!tried_.contains({layer.ptr(), found.value.ptr()}))
+                        loose_methods_.push_back({Is::method, Basis::code, 0, layer, found.value, found.owner});
+                } else if (name.ends_with("children") || name.ends_with("modules") ||
+                           name.find("cells") != std::string::npos) {
+                    release(layer, Reach::everything);
+                }
+            }
+        }
+    }
+
+    /// The user's own methods, which anyone may call.
+    const std::vector<Method>& methods_of(nb::handle type) {
+        const auto [known, is_new] = methods_.try_emplace(type.ptr());
+        if (!is_new) return known->second;
+        for (const nb::handle owner : nb::borrow<nb::tuple>(as_type(type)->tp_mro)) {
+            if (framework_.provides(owner) || as_type(owner)->tp_dict == nullptr) continue;
+            for (const auto [name, value] : nb::borrow<nb::dict>(as_type(owner)->tp_dict)) {
+                if (is_function(value) && !text_of(name).ends_with("__") && class_member(type, name).value.is(value))
+                    known->second.push_back(
+                        {{value, owner}, undecorated(value, name).attr("__code__").attr("co_names")});
+            }
+        }
+        return known->second;
+    }
+
+    [[nodiscard]] bool names_foldable(nb::handle layer, const Method& method) const {
+        const nb::dict children = framework_.children(layer);
+        return std::any_of(method.names.begin(), method.names.end(), [&](nb::handle name) {
+            const nb::handle child = entry(children, name);
+            return child && (is_foldable(child) || is_any(child, containers_));
+        });
+    }
+
+    std::size_t called_ = 0;
+    std::pair<std::size_t, std::size_t> checked_;
+    std::set<std::pair<PyObject*, PyObject*>> tried_;
+    std::unordered_map<PyObject*, std::vector<Method>> methods_;
+};
+
+}  // namespace graft::live::view

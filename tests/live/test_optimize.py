@@ -1,0 +1,106 @@
+"""Source rules on live networks."""
+
+import inspect
+
+import graft
+import mindspore
+import pytest
+import torch
+from networks import assert_agree, randomised
+from torch import nn
+from torch import sigmoid as squash
+
+X = torch.randn(2, 4, 3, 3)
+
+
+def swish(x):
+    return x * squash(x)
+
+
+class Gate(nn.Module):
+    def __init__(self, gate):
+        super().__init__()
+        self.gate = gate
+
+    def forward(self, x):
+        return self.gated(x)
+
+    def gated(self, x):
+        return x * self.gate(x)
+
+
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.stem = nn.Sequential(nn.Conv2d(4, 4, 1), nn.BatchNorm2d(4))
+        self.gates = nn.Sequential(*map(Gate, [nn.Sigmoid(), nn.Tanh(), torch.sigmoid, nn.Sigmoid()]))
+        self.gates[3].gate.register_forward_hook(lambda _, __, y: y + 1)
+
+    def forward(self, x):
+        return swish(self.gates(self.stem(x)))
+
+
+def test_each_instance_is_matched_as_it_is():
+    old = randomised(Net())
+    new, report = graft.optimize(old, rules=["torch"], report=True)
+    assert_agree(new(X).detach(), old(X).detach())
+    assert [each[:2] for each in report.rewrites] == [
+        ("torch.conv_bn", ("stem.0", "stem.1")),
+        *(("torch.silu", (path,)) for path in ("", "gates.0", "gates.2")),
+    ]
+    assert report.rewrites[1][2:] == (__file__, inspect.getsourcelines(swish)[1] + 1)
+    assert "silu" in inspect.getsource(new.gates[0].gated) and type(new.gates[1]) is Gate
+
+
+class Cell(mindspore.nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.gate = mindspore.nn.Sigmoid()
+
+    def construct(self, x):
+        return x * self.gate(x)
+
+
+def test_mindspore():
+    old, x = Cell(), mindspore.Tensor(X.numpy())
+    new, report = graft.optimize(old, report=True)
+    assert report.count("mindspore.silu") == 1
+    assert_agree(new(x), old(x))
+
+
+def test_a_rule_file(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(RULE_FILE)
+    old = Gate(nn.Tanh())
+    new, report = graft.optimize(old, rules=[path], report=True)
+    assert report.count("mine.shrink") == 1
+    assert_agree(new(X), old(X))
+
+
+RULE_FILE = """
+import torch
+import torch.nn.functional as F
+from graft.rules import rule
+
+@rule
+def shrink(x: torch.Tensor):
+    return x * torch.tanh(x)
+
+@shrink.replacement
+def _(x):
+    return x * (x - F.tanhshrink(x))
+"""
+
+
+@pytest.mark.parametrize(
+    ("rule", "error", "message"),
+    [
+        ("torch.nothing", ValueError, "no rule or pack is called 'torch.nothing'"),
+        ("mindspore.conv_bn", ValueError, "does not apply to a torch network"),
+        ("missing.py", FileNotFoundError, "missing.py"),
+        (3, TypeError, "a rule must be a name"),
+    ],
+)
+def test_bad_rules(rule, error, message):
+    with pytest.raises(error, match=message):
+        graft.optimize(Net(), rules=[rule])
