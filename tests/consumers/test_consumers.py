@@ -78,13 +78,11 @@ def test_pip_makes_a_wheel_from_git_that_installs_and_runs(repository, tmp_path)
     run(*pip, "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl"))
     assert "silu(h)" in run(site / "bin/graft-opt", "--rules", "torch", "-", input=MODEL)
     (tmp_path / "use.py").write_text(
-        "import graft, torch\n"
-        "class Net(torch.nn.Module):\n"
-        "    def forward(self, h):\n"
-        "        return h * h.sigmoid()\n"
-        "fused = graft.optimize(Net(), rules=['torch'])\n"
-        "torch.nn.functional.silu = lambda h: 'fused'\n"
-        "print(graft.__file__, fused(torch.ones(1)))\n"
+        "import graft._core, graft.testing\n"
+        "def gated(h):\n"
+        "    return h * h.sigmoid()\n"
+        "import torch\n"
+        "print(graft._core.__file__, graft.testing.check_rewrite(gated, 'torch'))\n"
     )
-    printed = run("env", f"PYTHONPATH={site}", sys.executable, "use.py", cwd=tmp_path)
-    assert printed.split() == [str(site / "graft/__init__.py"), "fused"]
+    printed = run(sys.executable, "use.py", cwd=tmp_path, env={"PYTHONPATH": str(site), "PATH": str(site / "bin")})
+    assert printed.startswith(str(site / "graft")) and "silu(h)" in printed

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/anf/module.hpp>
+#include <optional>
 
 namespace graft::anf {
 
