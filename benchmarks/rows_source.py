@@ -21,7 +21,8 @@ def against_ast_grep() -> Figures:
     rule = ["-p", "$X * torch.sigmoid($X)", "-r", "torch.nn.functional.silu($X)"]
     every_file = [f"--no-ignore={kind}" for kind in ("hidden", "dot", "exclude", "global", "parent", "vcs")]
     peer = ["ast-grep", "run", "-j", "1", "-l", "python", *every_file, *rule, str(package_folder("transformers"))]
-    return interleaved(command(peer), graft(), repetitions=5)
+    # It exits with 1 when nothing matches.
+    return interleaved(command(peer, exits=(0, 1)), graft(), repetitions=5)
 
 
 def against_ruff() -> Figures:
