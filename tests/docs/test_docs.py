@@ -30,7 +30,7 @@ def test_cpp_compiles_and_runs_if_it_has_a_main(source, tmp_path):
 @pytest.mark.parametrize("source", list(programs("python")))
 def test_python_runs(source, tmp_path):
     (tmp_path / "page.py").write_text(source)
-    paths = { "PATH": f"{BUILD / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    paths = {"PATH": f"{BUILD / 'bin'}{os.pathsep}{os.environ['PATH']}"}
     subprocess.run([sys.executable, "page.py"], check=True, cwd=tmp_path, env={**os.environ, **paths})
 
 

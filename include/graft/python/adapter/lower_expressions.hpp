@@ -28,8 +28,9 @@ protected:
         const Meaning* owner = meaning_of(object);
         // Each step of a dotted name copies the path before it.
         constexpr std::size_t longest_path = 1024;
-        const Meaning* meaning =
-            owner != nullptr && owner->path.size() < longest_path ? program_.names->member(*owner, program_.source.name_of(id)) : nullptr;
+        const Meaning* meaning = owner != nullptr && owner->path.size() < longest_path
+                                     ? program_.names->member(*owner, program_.source.name_of(id))
+                                     : nullptr;
         return add(Attribute{{}, ast_[id].symbol}, id, {object}, meaning);
     }
 

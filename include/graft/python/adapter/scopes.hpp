@@ -117,7 +117,8 @@ private:
         if (exposes_[node.symbol] == Exposes::always && !visible_[node.symbol]) expose();
     }
 
-    /// A later clause of a comprehension can bind what an earlier one reads on its next turn. It has no merges for that.
+    /// A later clause of a comprehension can bind what an earlier one reads on its next turn. It has no merges for
+    /// that.
     void expose_carried(AstId comprehension) {
         const AstId first = first_clause(comprehension);
         if (first == ast_.children(comprehension).back()) return;

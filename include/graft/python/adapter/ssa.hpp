@@ -71,7 +71,8 @@ public:
         rewind(join.mark);
         reachable = join.paths > 0;
         ++visit_;
-        for (const Entry first : join.arrivals.from(0).first(join.from_first_path)) visited_.at(first.variable) = visit_;
+        for (const Entry first : join.arrivals.from(0).first(join.from_first_path))
+            visited_.at(first.variable) = visit_;
         for_each_variable(join.arrivals, [&](VariableId variable, std::span<const Entry> arrived) {
             merge(variable, arrived, visited_[variable] != visit_, block, false);
         });
