@@ -1,4 +1,4 @@
-"""All of transformers, from reading it to the diff, on one thread."""
+"""All of transformers, from reading it to its new text, on one thread."""
 
 import ast
 import os
@@ -10,11 +10,11 @@ from measuring import Figures, Row, built, command, interleaved, package_folder
 
 
 def arguments(threads: int) -> list[str | Path]:
-    return [built("graft-opt"), "--rules", "torch", "--diff", "-j", str(threads), package_folder("transformers")]
+    return [built("graft-opt"), "--rules", "torch", "--check", "-j", str(threads), package_folder("transformers")]
 
 
 def graft(threads: int = 1) -> Callable[[], None]:
-    return command(arguments(threads))
+    return command(arguments(threads), exits=(1,))
 
 
 def against_ast_grep() -> Figures:
@@ -45,7 +45,7 @@ def against_cpython() -> Figures:
 
 def peak_memory() -> Figures:
     """The peer is the limit. GNU time is small, whereas a child of this process would start with all its pages."""
-    run = subprocess.run(["time", "-f", "%M", *arguments(2)], capture_output=True, text=True, check=True)
+    run = subprocess.run(["time", "-f", "%M", *arguments(2)], capture_output=True, text=True)
     return Figures(200, int(run.stderr.split()[-1]) * 1024 / 1e6, "MB")
 
 

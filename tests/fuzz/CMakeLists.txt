@@ -1,1 +1,3 @@
-# libFuzzer needs Clang, so tests/fuzz/run builds these itself. This file keeps them out of the Catch2 programs.
+# libFuzzer needs Clang, so tests/fuzz/run builds these itself. This target is here for the linter.
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL parser.cpp emitters.cpp)
+target_link_libraries(fuzz_targets PRIVATE graft::python)
