@@ -212,7 +212,7 @@ def test_new_layers_take_their_owners_mode_and_old_ones_stay_untouched():
 
 
 def test_errors(tmp_path):
-    with pytest.raises(TypeError, match="Cell or a torch.nn.Module"):
+    with pytest.raises(TypeError, match="must be a mindspore"):
         Network(3)
     scope = {"nn": nn}
     exec("class Hidden(nn.Module):\n def forward(self, x): return x", scope)

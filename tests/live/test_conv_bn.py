@@ -1,4 +1,5 @@
 import copy
+import enum
 import inspect
 import pickle
 
@@ -217,3 +218,25 @@ def test_mindspore(rank):
         assert_agree(new(x), expected)
     finally:
         mindspore.set_context(mode=mindspore.PYNATIVE_MODE)
+
+
+class Layout(str, enum.Enum):  # noqa: UP042
+    FIRST = "first"
+    LAST = "last"
+
+
+class Configurable(Parts):
+    layout = Layout.FIRST
+
+    def configure(self, on):
+        self.on, self.bn = on, norm()
+
+    def forward(self, x):
+        x = self.conv(x)
+        if self.layout != Layout.FIRST or not self.on:
+            x = x.transpose(1, 3)
+        return self.bn(x)
+
+
+def test_enumerations_are_constants_and_setters_do_not_run():
+    assert len(folded(randomised(Configurable()), X)[1].rewrites) == 1

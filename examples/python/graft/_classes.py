@@ -48,8 +48,8 @@ def _subclass(bases: tuple[type, ...], members: dict[str, Any], layer_class: typ
 
 def _reduce(layer: Layer, protocol: SupportsIndex) -> Any:
     """Pickle cannot find a derived class by its name, so it is given the recipes."""
-    plain = next(each for each in type(layer).__mro__ if "__reduce_ex__" in vars(each) and _is_plain(each))
-    make, arguments, *state = plain.__reduce_ex__(layer, max(2, int(protocol)))  # type: ignore[call-arg]
+    plain: Any = next(each for each in type(layer).__mro__ if "__reduce_ex__" in vars(each) and _is_plain(each))
+    make, arguments, *state = plain.__reduce_ex__(layer, max(2, int(protocol)))
     if _is_plain(type(layer)) or make is not vars(copyreg)["__newobj__"]:
         return (make, arguments, *state)
     return (revive, (layer._graft_lineage, *arguments[1:]), *state)

@@ -12,7 +12,7 @@ Copy: TypeAlias = Callable[[Any], Any]
 
 def _rebind_partial(old: "functools.partial[Any]", copy: Copy) -> object:
     made = functools.partial(copy(old.func), *copy(old.args), **copy(old.keywords))
-    vars(made).update(vars(old))
+    made.__dict__.update(vars(old))
     return made
 
 
@@ -63,7 +63,7 @@ class Framework(ABC):
         return isinstance(value, self.lists)
 
     def children(self, layer: Layer) -> dict[str, Layer]:
-        return {name: child for name, child in vars(layer)[self.stores[0]].items() if child is not None}
+        return {name: child for name, child in layer.__dict__[self.stores[0]].items() if child is not None}
 
     def walk(self, root: Layer, prefix: str = "") -> Iterator[tuple[str, Layer]]:
         """Each layer once, with its first path and a closing dot."""
@@ -77,17 +77,17 @@ class Framework(ABC):
                 pending += [(f"{path}{name}.", child) for name, child in reversed(self.children(layer).items())]
 
     def set_children(self, container: Layer, children: Iterable[tuple[str, Layer]]) -> None:
-        store = vars(container)[self.stores[0]]
+        store = container.__dict__[self.stores[0]]
         store.clear()
         store.update(children)
 
     def set_field(self, layer: Layer, name: str, value: object) -> None:
         for store in self.stores:
             if not (store == self.stores[0] and self.is_layer(value)):
-                vars(layer)[store].pop(name, None)
+                layer.__dict__[store].pop(name, None)
         if self.is_layer(value):
-            vars(layer).pop(name, None)
-            vars(layer)[self.stores[0]][name] = value
+            layer.__dict__.pop(name, None)
+            layer.__dict__[self.stores[0]][name] = value
         else:
             setattr(layer, name, value)
 

@@ -76,8 +76,9 @@ def apply(edit: Edit, decorated: object, name: str, owner: type | None) -> dict[
     exec(compile(ast.Module([each for each in statements if each is not holder], []), filename, "exec"), scope)
     for callee, inner in edit.callees:
         scope[callee] = apply(inner, variable_of(old, callee), callee, None)[callee]
-    if "__class__" in cells and f"super({before['__class__'].__name__}, " in edit.code:
-        scope[before["__class__"].__name__] = before["__class__"]
+    home = before.get("__class__")
+    if isinstance(home, type) and f"super({home.__name__}, " in edit.code:
+        scope[home.__name__] = home
     cells |= {key: CellType(value) for key, value in scope.items() if key not in before or before[key] is not value}
     cells.setdefault("__class__", CellType(owner))
 

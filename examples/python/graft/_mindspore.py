@@ -98,8 +98,8 @@ class MindSpore(Framework):
     def set_children(self, container: Layer, children: Iterable[tuple[str, Layer]]) -> None:
         super().set_children(container, children)
         if isinstance(container, nn.SequentialCell):
-            vars(container)["cell_list"] = list(container._cells.values())
-            vars(container)["_is_dynamic_name"] = [name.isdigit() for name in container._cells]
+            container.__dict__["cell_list"] = list(container._cells.values())
+            container.__dict__["_is_dynamic_name"] = [name.isdigit() for name in container._cells]
 
     def set_field(self, layer: Layer, name: str, value: object) -> None:
         super().set_field(layer, name, value)
@@ -114,7 +114,7 @@ class MindSpore(Framework):
     def finish(self, original: Layer, network: Layer, copies: Iterable[Layer]) -> None:
         build = next(self._builds)
         for cell in copies:
-            own = vars(cell)
+            own = cell.__dict__
             if own["mixed_precision_type"] is not None:
                 Cell_.set_mixed_precision_type(cell, own["mixed_precision_type"])
             if "_cell_init_args" in own:
@@ -152,8 +152,8 @@ class MindSpore(Framework):
         scale = _values(norm.gamma) / numpy.sqrt(_values(norm.moving_variance) + norm.eps)
         weight = _values(old) * scale.reshape(-1, *[1] * (old.ndim - 1))
         bias = ((_values(conv.bias) if conv.has_bias else 0) - _values(norm.moving_mean)) * scale + _values(norm.beta)
-        vars(conv).pop("bias", None)
-        vars(conv)["has_bias"] = True
+        conv.__dict__.pop("bias", None)
+        conv.__dict__["has_bias"] = True
         for name, values in (("weight", weight), ("bias", bias)):
             conv._params[name] = mindspore.Parameter(
                 mindspore.Tensor(values, old.dtype), old.name.removesuffix("weight") + name, old.requires_grad

@@ -87,14 +87,14 @@ def _fold(network: Network, pairs: list[tuple[Layer, Layer]], copies: dict[int, 
         framework.fold(copies[id(conv)], norm)
     parents: dict[int, list[Layer]] = {}
     for layer in copies.values() if pairs else ():
-        for child in vars(layer)[framework.stores[0]].values():
+        for child in layer.__dict__[framework.stores[0]].values():
             parents.setdefault(id(child), []).append(layer)
     pending = list(network.substitutes.values())
     while pending:
         for holder in parents.pop(id(pending.pop()), ()):
             pending.append(holder)
-            if getattr(vars(holder).get(framework.switch), "func", None) is not switch_folded:
-                vars(holder)[framework.switch] = functools.partial(switch_folded, holder, framework.switch)
+            if getattr(holder.__dict__.get(framework.switch), "func", None) is not switch_folded:
+                holder.__dict__[framework.switch] = functools.partial(switch_folded, holder, framework.switch)
                 framework.guard_loading(holder)
 
 

@@ -89,7 +89,7 @@ class Torch(Framework):
 
     def stand_in(self, norm: Layer, path: str) -> Layer:
         made = FoldedBatchNorm()
-        vars(made)["training"] = False
+        made.__dict__["training"] = False
         return made
 
     def fold(self, conv: Layer, norm: Layer) -> None:

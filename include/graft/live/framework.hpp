@@ -57,7 +57,10 @@ public:
     /// Python's own search, up to where it would run code.
     [[nodiscard]] Found attribute(nb::handle object, nb::handle key) const {
         using Is = Found::Is;
-        if (PyType_Check(object.ptr())) return of_class(class_member(object, key), Is::value);
+        if (PyType_Check(object.ptr())) {
+            const nb::handle enumerator = entry(class_member(object, nb::str{"_member_map_"}).value, key);
+            return enumerator ? Found{{enumerator}, Is::value} : of_class(class_member(object, key), Is::value);
+        }
         if (is_function(class_member(object.type(), getattribute_).value)) return {{}, Is::unknown};
         const Member inherited = class_member(object.type(), key);
         if (inherited.value && Py_TYPE(inherited.value.ptr())->tp_descr_set != nullptr)

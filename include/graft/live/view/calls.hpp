@@ -204,7 +204,8 @@ private:
         const bool is_child = framework_.is_layer(found.value);
         // A layer that is reached through another kind of object is the original's, even in the new network.
         if (assigned.contains(std::string{name}) || (is_child && !of_layer) ||
-            (!is_child && disturbed.contains(owner.ptr()) && is_scalar(found.value))) {
+            (!is_child && disturbed.contains(owner.ptr()) && !PyList_Check(found.value.ptr()) &&
+             !PyTuple_Check(found.value.ptr()))) {
             release(found.value, Reach::fields);
             return Value{};
         }

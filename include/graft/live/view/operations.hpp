@@ -88,6 +88,10 @@ protected:
         const Basis basis = std::max(left.basis, right.basis);
         if ((op == Op::is || op == Op::is_not) && (a == Py_None || b == Py_None || PyBool_Check(b)))
             return boolean((a == b) == (op == Op::is), basis);
+        if (is_enumerator(left.object) && left.object.type().is(right.object.type())) {
+            if (op == Op::equal || op == Op::is) return boolean(a == b, basis);
+            if (op == Op::not_equal || op == Op::is_not) return boolean(a != b, basis);
+        }
         if (!left.is_scalar() || !right.is_scalar()) return {};
         switch (op) {
             case Op::add: return computed(PyNumber_Add(a, b), basis);
@@ -151,6 +155,12 @@ protected:
     }
 
 private:
+    /// A member of an Enum, which equals no other.
+    static bool is_enumerator(nb::handle object) {
+        const auto member = [&](const char* name) { return class_member(object.type(), nb::str{name}).value; };
+        return member("_member_map_") && !is_function(member("__eq__")) && !is_function(member("__ne__"));
+    }
+
     /// Any other list or dictionary is data, which may change as the network runs.
     [[nodiscard]] bool holds_layers(const Values& all) const {
         return std::any_of(all.begin(), all.end(), [&](const Value& each) { return is_layer(each); });

@@ -29,12 +29,15 @@ public:
             if (!is_foldable(layer) && !entered.contains(layer.ptr())) escape(call_layer(layer, {}), true);
             settle();
         }
+        // What the other methods assign, as a setter does, is not assigned while the network runs.
+        const auto while_running = assigned;
         calls_only_ = true;
         for (const auto& [layer, path] : layers) {
             for (const Method& method : methods_of(layer.type())) {
                 if (!inlined.contains({layer.ptr(), method.member.value.ptr()}) && names_foldable(layer, method))
                     escape(call_method({Is::method, Basis::code, 0, layer, method.member.value, method.member.owner},
                                        {.open = true}));
+                assigned = while_running;
             }
         }
     }
