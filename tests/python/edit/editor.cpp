@@ -152,3 +152,11 @@ class Net(nn.Module):
         return self.stack(self.block(x))
 )");
 }
+
+TEST_CASE("a field is read before a call that may replace it") {
+    Edited e{"class C:\n def f(self):\n  return self.log.add(self.step())\n", "C.f"};
+    ok(e.f.insert(after(e["step"]), "pass"));
+    CHECK(e.code() ==
+          "class C:\n def f(self):\n  add_var_1 = self.log.add\n  step_var = self.step()\n  pass\n  return "
+          "add_var_1(step_var)\n");
+}

@@ -2,6 +2,7 @@
 
 #include <graft/python/edit/listing.hpp>
 #include <graft/python/edit/mentions.hpp>
+#include <graft/python/syntax/characters.hpp>
 
 namespace graft::py::edit {
 
@@ -149,7 +150,7 @@ private:
         std::string stem = record.type == NodeType::math_ops ? std::string{split(record.name, '_')[1]} : record.name;
         if (ast_.kind(id) == Syntax::Compare) stem = "compare";
         if (record.type == NodeType::python) stem = ast_.kind(id) == Syntax::IfExp ? "ifexp" : "value";
-        std::ranges::replace(stem, '.', '_');
+        std::ranges::replace_if(stem, [](char c) { return !is_name_byte(c); }, '_');
         const bool is_whole = stem.ends_with("_var") || ast_.kind(id) == Syntax::Attribute;
         record.targets = {listing_.variable_names.take(is_whole ? stem : concat(stem, "_var"))};
         record.assignment = concat(record.targets[0], " = ");

@@ -3,6 +3,7 @@
 // An operation that is written within another becomes a statement only when an edit needs it to be one.
 
 #include <graft/python/edit/listing.hpp>
+#include <graft/python/syntax/characters.hpp>
 
 namespace graft::py::edit {
 
@@ -14,12 +15,19 @@ inline NodeId start_of(const Listing& listing, NodeId node) {
     return node;
 }
 
+/// Whether a call could change what an operand reads. Layers, functions and methods are taken to stay, but not a
+/// field whose method is called.
+inline bool may_change(const Listing& listing, NodeId user, const Operand& operand) {
+    if (operand.role != Operand::Role::callee) return !operand.stable;
+    const std::vector<std::string>& self = listing[Listing::root].targets;
+    const bool is_plain = listing[user].type == NodeType::call_function || listing[user].type == NodeType::python;
+    return is_plain && !self.empty() && is_under(operand.text, self[0]) && std::ranges::count(operand.text, '.') > 1;
+}
+
 /// Reads an operand into a variable before `next`, since what runs from there on could change it.
 inline void save(Listing& listing, NodeId user, std::size_t index, NodeId next) {
     Operand& operand = listing[user].operands[index];
-    const bool is_dotted = std::ranges::all_of(operand.text, [](char c) {
-        return c == '.' || c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
-    });
+    const bool is_dotted = std::ranges::all_of(operand.text, [](char c) { return c == '.' || is_name_byte(c); });
     std::string stem = is_dotted ? concat(last_part(operand.text), "_var") : "value_var";
     Record copy{
         .name = "attribute_assign", .type = NodeType::call_method, .targets = {listing.variable_names.take(stem)}};
@@ -45,7 +53,7 @@ inline void spill(Listing& listing, NodeId node) {
             const Operand& operand = operands[index];
             if (operand.inner == child || (later && operand.inner && listing[operand.inner].consumer)) {
                 later = operand.inner;
-            } else if (later && !operand.inner && !operand.stable && operand.role != Operand::Role::callee) {
+            } else if (later && !operand.inner && may_change(listing, statement, operand)) {
                 save(listing, statement, index, start_of(listing, later));
                 later = operand.inner;
             }
