@@ -147,3 +147,33 @@ def test_exception_types(api):
         tree.get_node("relu").get_sub_tree()
     with pytest.raises(TypeError):
         api.SymbolTree.create(3)
+
+
+class InPlace(nn.Cell):
+    def construct(self, x):
+        y = ops.Abs()(x)
+        negate = ops.Neg()
+        return negate(y)
+
+
+def test_primitives_built_in_place():
+    def facts(api):
+        nodes = api.SymbolTree.create(InPlace()).nodes()
+        return [
+            (each.get_name(), each.get_instance_type())
+            for each in nodes
+            if each.get_node_type() is api.NodeType.CallPrimitive
+        ]
+
+    assert facts(ours) == facts(upstream) != []
+
+
+def test_an_edited_network_compiles():
+    tree = ours.SymbolTree.create(fresh())
+    insert(ours, tree)
+    expected = tree.get_network()(X).asnumpy()
+    ms.set_context(mode=ms.GRAPH_MODE)
+    try:
+        np.testing.assert_allclose(tree.get_network()(X).asnumpy(), expected, rtol=1e-5)
+    finally:
+        ms.set_context(mode=ms.PYNATIVE_MODE)

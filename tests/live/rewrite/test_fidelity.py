@@ -1,5 +1,6 @@
 """Writing out every intermediate of a function must not change what it does."""
 
+import ast
 import importlib.util
 import inspect
 import textwrap
@@ -95,3 +96,22 @@ def test_mindcv(name):
     new, x = tree.get_network(), ms.ops.randn(1, 3, 64, 64)
     assert type(new) is not type(net)
     assert (new(x) == net(x)).all()
+
+
+@pytest.mark.parametrize("name", ["inspect", "tarfile", "zipfile", "pdb"])
+def test_text_and_edges_of_real_functions(name):
+    source = inspect.getsource(importlib.import_module(name))
+    lines = source.splitlines(keepends=True)
+    for top in ast.parse(source).body:
+        for each in top.body if isinstance(top, ast.ClassDef) else [top]:
+            if not isinstance(each, ast.FunctionDef):
+                continue
+            text = "class C:\n" * (each is not top) + "".join(lines[each.lineno - 1 : each.end_lineno])
+            function = editing.Function(text, each is not top, lambda path: 0, editing.Namer())
+            function.erase(function.insert(function.nodes(False)[-1], True, "pass", ""))
+            assert ast.dump(ast.parse(function.code())) == ast.dump(ast.parse(text))
+            for node in function.nodes(True):
+                for edge in (edge for edges in function.providers(node) for edge in edges):
+                    assert node.index in [user.node.index for users in function.users(edge.node) for user in users]
+            flat = spilled(text)
+            assert ast.parse(flat).body and flat.count("#") == text.count("#")

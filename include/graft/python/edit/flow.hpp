@@ -43,8 +43,11 @@ private:
     }
     void beside(NodeId node) { visit(listing_[node].owner, node); }
     [[nodiscard]] bool falls_through(NodeId owner) const {
-        const Form last = listing_[listing_[owner].last].form;
-        return last != Form::exit && last != Form::jump;
+        NodeId last = listing_[owner].last;
+        for (; listing_[last].form == Form::otherwise; last = listing_[last].last) {
+            if (listing_[listing_.head(last)].form != Form::branch || falls_through(listing_.head(last))) return true;
+        }
+        return listing_[last].form != Form::exit && listing_[last].form != Form::jump;
     }
 
     void back(NodeId owner, NodeId node) {

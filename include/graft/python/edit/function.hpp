@@ -104,7 +104,7 @@ public:
         }
         mention(record.writes);
         new_signature_ = true;
-        const Node added{list_, list_->add(std::move(record), Listing::root, next)};
+        Node added{list_, list_->add(std::move(record), Listing::root, next)};
         GRAFT_TRY(changed());
         return added;
     }
@@ -177,7 +177,7 @@ public:
 
     /// Sets what the function's last `return` gives, or with an index above 0 that element of its tuple.
     Result<Node> set_output(std::size_t index, std::string_view expression) {
-        const Node last{list_, at(Listing::root).last};
+        Node last{list_, at(Listing::root).last};
         if (at(last.id).type != NodeType::output) return fail("the function does not end in a 'return'");
         if (at(last.id).operands.empty() && index == 0) return replace(last, concat("return ", expression));
         const NodeId value = at(last.id).operands.empty() ? NodeId{} : at(last.id).operands[0].inner;
