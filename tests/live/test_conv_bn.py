@@ -128,6 +128,14 @@ class Raw(Parts):
         return self.conv(x)
 
 
+def test_another_method_keeps_the_unfolded_layers():
+    old = randomised(Raw())
+    new, report = folded(old, X)
+    assert len(report.rewrites) == 1 and not report.fixed
+    for each in (new, graft.optimize(new), pickle.loads(pickle.dumps(new))):
+        assert_agree(each.features(X).detach(), old.features(X).detach())
+
+
 def hooked(index):
     network = nn.Sequential(nn.Sequential(conv()), norm())
     [network[0][0], network[1], network[0]][index].register_forward_hook(lambda _, __, y: y.relu())
@@ -141,7 +149,6 @@ def hooked(index):
         nn.Sequential(conv(), nn.BatchNorm2d(4, track_running_stats=False)),
         nn.Sequential(nn.ConvTranspose2d(4, 4, 1), norm()),
         nn.Sequential(nn.utils.parametrizations.weight_norm(conv()), norm()),
-        Raw(),
         *map(hooked, range(3)),
     ],
 )

@@ -42,6 +42,8 @@ class Framework(ABC):
     #: The exact classes that can be folded, with their numbers of spatial dimensions.
     convolutions: ClassVar[Mapping[type, int]]
     norms: ClassVar[Mapping[type, int]]
+    #: Whether a stand-in can hold unfolded copies. MindSpore's would clash, as its checkpoints go by name.
+    keeps_unfolded: ClassVar[bool] = False
     #: The class of what takes a folded norm's place.
     placeholder: ClassVar[type]
 

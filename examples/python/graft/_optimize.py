@@ -63,12 +63,15 @@ def _plan_folding(network: Network, report: Report) -> list[tuple[Layer, Layer]]
     rule = f"{network.framework.name}.conv_bn"
     pairs, fixes, unreadable = folding.plan_folding(network.library, network.root.original)
     folded = []
-    for conv, norm, conv_path, norm_path, obstacle in pairs:
+    for conv, norm, conv_path, norm_path, obstacle, spared in pairs:
         if obstacle:
             report.refusals.append(Refusal(rule, (conv_path, norm_path), obstacle))
         else:
             report.rewrites.append(Rewrite(rule, (conv_path, norm_path)))
-            network.substitutes[id(norm)] = network.framework.stand_in(norm, norm_path)
+            stand_in = network.substitutes[id(norm)] = network.framework.stand_in(norm, norm_path)
+            if spared:
+                copies = network.library.copy([conv, norm], {}, {})
+                stand_in.unfolded_conv, stand_in.unfolded_norm = copies[id(conv)], copies[id(norm)]
             folded.append((conv, norm))
     for layer, path, owner, name, code, tests in fixes:
         method = network.instance(layer).method_of(owner, name)

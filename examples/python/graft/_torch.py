@@ -61,6 +61,7 @@ class Torch(Framework):
     switch = "train"
     convolutions: ClassVar = {nn.Conv1d: 1, nn.Conv2d: 2, nn.Conv3d: 3}
     norms: ClassVar = {nn.BatchNorm1d: 1, nn.BatchNorm2d: 2, nn.BatchNorm3d: 3}
+    keeps_unfolded = True
     placeholder = FoldedBatchNorm
 
     def blank(self, cls: type) -> Layer | None:

@@ -18,7 +18,10 @@ struct Folding {
     std::vector<Pair> pairs;
     view::Objects folded;
     std::map<view::Site, view::Decision> decisions;
-    std::vector<nb::handle> unreadable;
+    std::vector<nb::handle> unreadable{};
+    /// Folded norms whose place must hold unfolded copies, and the code that is to use those.
+    view::Objects spared{};
+    std::map<view::Site, view::Patch> redirections{};
 };
 
 class ConvBn {
@@ -32,8 +35,50 @@ public:
 
     std::vector<std::pair<nb::handle, std::string>> layers;
 
-    /// Its decisions are those that the folds depend on.
     Folding run() {
+        Folding first = search();
+        // A method such as `forward_intermediates` may need the value between two layers that `forward` only chains.
+        const auto spare = [&](auto wanted) {
+            spared_.clear();
+            for (const Folding::Pair& pair : first.pairs) {
+                const std::string name = pair.obstacle.empty() || !wanted(pair) ? "" : name_beside(pair);
+                if (name.empty()) continue;
+                spared_[pair.conv.ptr()] = name + ".unfolded_conv";
+                spared_[pair.norm.ptr()] = name + ".unfolded_norm";
+            }
+            return !spared_.empty();
+        };
+        const auto can_fold = [&](const Folding::Pair& pair) {
+            return obstacle({pair.conv.ptr(), pair.norm.ptr()}).empty();
+        };
+        if (!nb::cast<bool>(framework_.facts.attr("keeps_unfolded")) || !spare(can_fold)) return first;
+        const view::Objects gained = search().folded;
+        if (!spare([&](const Folding::Pair& pair) { return gained.contains(pair.norm.ptr()); })) return first;
+        Folding second = search();
+        for (const auto& [layer, path] : spared_) {
+            if (!entry(norms_, nb::handle{layer}.type())) continue;
+            if (!second.folded.contains(layer)) return first;
+            second.spared.insert(layer);
+        }
+        return second;
+    }
+
+private:
+    /// The norm's attribute, if one layer alone holds the two.
+    [[nodiscard]] std::string name_beside(const Folding::Pair& pair) const {
+        std::string found;
+        std::set<PyObject*> holders;
+        for (const auto& [layer, path] : layers) {
+            for (const auto [name, child] : framework_.children(layer)) {
+                if (child.is(pair.conv) || child.is(pair.norm)) holders.insert(layer.ptr());
+                if (child.is(pair.norm) && PyUnicode_IsIdentifier(name.ptr()) == 1) found = text_of(name);
+            }
+        }
+        return holders.size() == 1 ? found : "";
+    }
+
+    /// Its decisions are those that the folds depend on.
+    Folding search() {
         Folding plain = attempt([](const view::Site&) { return false; });
         std::set<view::Site> fixed;
         for (const auto& [site, decision] : plain.decisions) {
@@ -59,7 +104,6 @@ public:
         return best;
     }
 
-private:
     /// Leaves as many of `sites` undecided as it can without losing a fold.
     void release(std::span<const view::Site> sites, std::set<view::Site>& fixed, Folding& best) {
         std::set<view::Site> fewer = fixed;
@@ -83,6 +127,7 @@ private:
             view::View view{framework_, bodies_, may_decide};
             view.assigned = assigned_;
             view.disturbed = disturbed_;
+            view.spared = spared_;
             view.build(layers);
             if (view.assigned.size() == assigned_.size() && view.disturbed.size() == disturbed_.size())
                 return match(view);
@@ -128,6 +173,7 @@ private:
 
         Folding result{
             .pairs = {}, .folded = {}, .decisions = std::move(view.decisions), .unreadable = view.unreadable};
+        result.redirections = std::move(view.redirections);
         std::set<std::pair<PyObject*, PyObject*>> seen;
         for (const auto& pair : candidates) {
             if (!seen.insert(pair).second) continue;
@@ -157,6 +203,7 @@ private:
     nb::object norms_;
     std::unordered_set<std::string> assigned_;
     view::Objects disturbed_;
+    std::unordered_map<PyObject*, std::string> spared_;
     std::map<std::pair<PyObject*, PyObject*>, std::string> obstacles_;
 };
 

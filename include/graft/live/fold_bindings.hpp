@@ -18,15 +18,19 @@ inline nb::tuple plan_folding(Library& library, nb::handle root) {
 
     nb::list pairs;
     for (const Folding::Pair& each : folding.pairs)
-        pairs.append(nb::make_tuple(each.conv, each.norm, path_of(each.conv), path_of(each.norm), each.obstacle));
+        pairs.append(nb::make_tuple(each.conv, each.norm, path_of(each.conv), path_of(each.norm), each.obstacle,
+                                    folding.spared.contains(each.norm.ptr())));
 
+    std::map<view::Site, view::Patch> patches = folding.redirections;
+    for (const auto& [site, decision] : folding.decisions)
+        patches[site] = {decision.owner, decision.name, decision.outcome ? "True" : "False"};
     std::map<std::pair<const view::Body*, PyObject*>, std::vector<view::Site>> methods;
-    for (const auto& [site, decision] : folding.decisions) methods[{site.body, site.layer}].push_back(site);
+    for (const auto& [site, patch] : patches) methods[{site.body, site.layer}].push_back(site);
     nb::list fixes;
     for (auto& [method, sites] : methods) {
         const Definition& definition = *method.first->definition;
         const py::Source& source = definition.source;
-        const auto span = [&](const view::Site& site) { return source.ast[site.test].span; };
+        const auto span = [&](const view::Site& site) { return source.ast[site.syntax].span; };
         std::sort(sites.begin(), sites.end(), [&](const auto& a, const auto& b) {
             return std::pair{span(a).begin, span(b).end} < std::pair{span(b).begin, span(a).end};
         });
@@ -36,14 +40,15 @@ inline nb::tuple plan_folding(Library& library, nb::handle root) {
         nb::list tests;
         for (const view::Site& site : sites) {
             if (span(site).begin < done) continue;
-            const bool outcome = folding.decisions.at(site).outcome;
             text += Span{std::exchange(done, span(site).end), span(site).begin}.in(*source.text);
-            text += concat(py::is_name_byte(text.back()) ? " " : "", outcome ? "True" : "False",
+            text += concat(py::is_name_byte(text.back()) ? " " : "", patches[site].text,
                            py::is_name_byte((*source.text)[done]) ? " " : "");
-            tests.append(nb::make_tuple(to_str(source.text_of(site.test)), outcome, definition.file,
+            if (!folding.decisions.contains(site)) continue;
+            const bool outcome = folding.decisions.at(site).outcome;
+            tests.append(nb::make_tuple(to_str(source.text_of(site.syntax)), outcome, definition.file,
                                         lines.locate(span(site).begin).line + definition.line_shift));
         }
-        const view::Decision& first = folding.decisions.at(sites[0]);
+        const view::Patch& first = patches[sites[0]];
         fixes.append(nb::make_tuple(nb::handle{method.second}, path_of(method.second), first.owner, first.name,
                                     text + source.text->substr(done), tests));
     }

@@ -93,6 +93,8 @@ protected:
 
     virtual Value run(const Callee& callee, const Arguments& arguments) = 0;
 
+    [[nodiscard]] bool is_outermost() const { return active_.size() == 1; }
+
     void escape_all(const Arguments& arguments, bool exposed = false) {
         for (const Value& each : arguments.positional) escape(each, exposed);
         for (const auto& each : arguments.keywords) escape(each.second, exposed);

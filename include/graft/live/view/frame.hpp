@@ -5,6 +5,24 @@
 
 namespace graft::live::view {
 
+/// An expression in one layer's method.
+struct Site {
+    const Body* body = nullptr;
+    py::AstId syntax;
+    PyObject* layer = nullptr;
+
+    bool operator<(const Site& other) const {
+        return std::tuple{body, syntax.index, layer} < std::tuple{other.body, other.syntax.index, other.layer};
+    }
+};
+
+/// A new text for a Site.
+struct Patch {
+    nb::handle owner;
+    nb::object name;
+    std::string text;
+};
+
 /// One inlined call.
 struct Frame {
     const Callee& callee;
@@ -23,6 +41,11 @@ struct Frame {
 
 /// The nodes that own no blocks.
 class Expressions : public Calls {
+public:
+    /// Layers of which a method that the network never calls may use an unfolded copy, with the path from their owner.
+    std::unordered_map<PyObject*, std::string> spared;
+    std::map<Site, Patch> redirections;
+
 protected:
     using Calls::Calls;
 
@@ -39,8 +62,7 @@ protected:
         if (is<py::Bind, py::Store>(graph, node)) return bind(frame, node, operand(0));
         if (is<py::Load>(graph, node)) return load(frame, graph.variable_of(node));
         if (is<py::Call>(graph, node)) return call_at(frame, node);
-        if (is<py::Attribute>(graph, node))
-            return attribute(operand(0), graph.source.symbols[graph.fields<py::Attribute>(node).name]);
+        if (is<py::Attribute>(graph, node)) return attribute_at(frame, node);
         if (is<py::Merge, py::Unbind, py::Discard, py::Give>(graph, node)) return Value{};
         if (is<py::Parameter, py::Item>(graph, node)) return frame.values[node];
         if (is<py::Keyword>(graph, node)) return operand(0);
@@ -101,6 +123,24 @@ private:
     static bool is_looped_over(const py::Module& graph, NodeId list) {
         return is_used(graph, value_of(list)) &&
                is<py::For, py::Comprehension>(graph, *graph.users(value_of(list)).begin());
+    }
+
+    Value attribute_at(Frame& frame, NodeId node) {
+        const py::Module& graph = frame.graph;
+        const Callee& callee = frame.callee;
+        const Value object = frame.operand(node, 0);
+        const Value value = attribute(object, graph.source.symbols[graph.fields<py::Attribute>(node).name]);
+        const auto path = calls_only_ && value.is == Is::object ? spared.find(value.object.ptr()) : spared.end();
+        if (path == spared.end() || !callee.name || !is_outermost() ||
+            !is<py::Read, py::Load>(graph, graph.source_of(node, 0)) || object.is != Is::object ||
+            !object.object.is(callee.layer) ||
+            !entry(framework_.children(callee.layer), to_str(first_part(path->second))))
+            return value;
+        const py::AstId syntax = graph.origins[node].syntax;
+        redirections[{callee.body, syntax, callee.layer.ptr()}] = {
+            callee.owner, callee.name,
+            concat(graph.source.text_of(graph.source.ast.child(syntax, 0)), '.', path->second)};
+        return {};
     }
 
     Value bind(Frame& frame, NodeId node, Value value) {

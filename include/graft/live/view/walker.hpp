@@ -4,17 +4,6 @@
 
 namespace graft::live::view {
 
-/// The test of a branch in one layer's method.
-struct Site {
-    const Body* body = nullptr;
-    py::AstId test;
-    PyObject* layer = nullptr;
-
-    bool operator<(const Site& other) const {
-        return std::tuple{body, test.index, layer} < std::tuple{other.body, other.test.index, other.layer};
-    }
-};
-
 /// A test that the layer's settings decide.
 struct Decision {
     nb::handle owner;
