@@ -227,7 +227,7 @@ def test_mindspore(rank):
         mindspore.set_context(mode=mindspore.PYNATIVE_MODE)
 
 
-class Layout(str, enum.Enum):  # noqa: UP042
+class Layout(str, enum.Enum):
     FIRST = "first"
     LAST = "last"
 
