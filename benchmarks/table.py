@@ -3,15 +3,20 @@
 import argparse
 import importlib
 import json
+import multiprocessing
 from pathlib import Path
 
-from measuring import Row
+from measuring import Figures, Row
 
 
 def all_rows() -> dict[str, Row]:
     """Each rows_*.py beside this file has a list ROWS."""
     modules = (importlib.import_module(path.stem) for path in sorted(Path(__file__).parent.glob("rows_*.py")))
     return {row.name: row for module in modules for row in module.ROWS}
+
+
+def measure(name: str) -> Figures:
+    return all_rows()[name].measure()
 
 
 def main() -> None:
@@ -26,7 +31,9 @@ def main() -> None:
     ratios = {}
     print(f"{'row':28} {'peer':>10} {'graft':>10} {'unit':10} {'ratio':>7} {'target':>7}")
     for name in arguments.names or rows:
-        figures, target = rows[name].measure(), rows[name].target
+        # A process for each row keeps the peers apart: MindSpore cannot be imported after onnx.
+        with multiprocessing.Pool(1) as process:
+            figures, target = process.apply(measure, [name]), rows[name].target
         ratio = ratios[name] = figures.peer / figures.graft
         line = f"{name:28} {figures.peer:10.2f} {figures.graft:10.2f} {figures.unit:10} {ratio:7.2f} {target:7g}"
         print(line + ("  missed" if ratio < target else ""), flush=True)
