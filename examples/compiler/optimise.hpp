@@ -148,7 +148,7 @@ inline Result<Report> optimise(Module& module, const Options& options = {}) {
     for (bool changed = true; changed;) {
         GRAFT_LET(round, rewrite(module, passes(simplify, dead_code), options));
         changed = remove_trivial_parameters(module) + round.total > 0;
-        report.absorb(std::move(round));
+        report.absorb(round);
     }
     return report;
 }

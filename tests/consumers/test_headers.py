@@ -27,6 +27,9 @@ def includes_of(header):
 def complaints(compiler, headers, *options):
     if not any(layer_of(each) in ("tool/", "live/") for each in headers):
         options = (*options, "-fno-exceptions", "-fno-rtti")
+    if any(layer_of(each) == "live/" for each in headers):
+        # nanobind hides its types, and builds every extension so.
+        options = (*options, "-fvisibility=hidden")
     paths = [f"-I{INCLUDE.parent}", "-isystem", nanobind.include_dir(), "-isystem", sysconfig.get_path("include")]
     command = [compiler, "-std=c++20", "-Wall", "-Wextra", "-Wpedantic", "-Werror", *paths, *options, "-x", "c++", "-"]
     source = "".join(f"#include <graft/{each}>\n" for each in headers)

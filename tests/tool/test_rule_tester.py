@@ -1,7 +1,6 @@
 import math
 import os
 
-import mindspore
 import pytest
 import torch
 from graft.testing import RuleMismatch, check_rewrite, check_rule_file
@@ -61,7 +60,6 @@ SHIPPED = [line for line in graft_opt("--list-rules").stdout.decode().splitlines
 @pytest.fixture(autouse=True)
 def built_tool(monkeypatch):
     monkeypatch.setenv("PATH", str(program("graft-opt").parent), prepend=os.pathsep)
-    mindspore.set_device("CPU")
 
 
 @pytest.mark.parametrize("rule", SHIPPED)
