@@ -55,7 +55,7 @@ inline nb::tuple plan_folding(Library& library, nb::handle root) {
 
     nb::list unreadable;
     for (const nb::handle layer : folding.unreadable) {
-        if (library.framework->children(layer).size() > 0) unreadable.append(path_of(layer));
+        if (!library.framework->children(layer).empty()) unreadable.append(path_of(layer));
     }
     return nb::make_tuple(pairs, fixes, unreadable);
 }

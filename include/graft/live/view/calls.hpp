@@ -142,7 +142,7 @@ protected:
         if (is_foldable(layer)) return call_foldable(layer, arguments);
         entered.insert(layer.ptr());
         const Member member = class_member(layer.type(), framework_.entry_name);
-        const bool is_leaf = framework_.children(layer).size() == 0 && !is_any(layer, containers_);
+        const bool is_leaf = framework_.children(layer).empty() && !is_any(layer, containers_);
         if (!member.value || member.owner.is(framework_.base) || (is_leaf && framework_.provides(member.owner)))
             return escape_all(arguments), Value{};
         if (entry(dict_of(layer), framework_.entry_name)) release(layer, Reach::fields);
