@@ -43,7 +43,9 @@ def rewrite(path, feeds=None):
     feeds = feeds or random_feeds(onnx.load(path))
     before = outputs(path, feeds)
     report = path.with_suffix(".json")
+    printed = onnx_opt(path).stdout
     onnx_opt("--write", "--report", report, path)
+    assert path.read_bytes() == printed
     onnx.checker.check_model(path, full_check=True)
     after = outputs(path, feeds)
     assert list(after) == list(before)

@@ -131,6 +131,18 @@ TEST_CASE("a rule can be guarded on an attribute that a fused node inherited") {
     CHECK(show(tree) == "out(cat(a,b,c))");
 }
 
+TEST_CASE("a class that derives from a tree hears of every new node") {
+    struct Listener : SymbolTree<Toy> {
+        std::vector<std::string> heard;
+        void inherit(NodeId /*heir*/, std::span<const NodeId> /*fused*/, std::string_view rule, bool /*gives_result*/) {
+            heard.emplace_back(rule);
+        }
+    };
+    auto tree = parse<Listener>("t = f a; u = f t; out u");
+    ok(rewrite(tree, rules(twice)));
+    CHECK(tree.heard == std::vector<std::string>{"twice"});
+}
+
 TEST_CASE("a rulebook chooses rules by name") {
     const Rulebook<SymbolTree<Toy>> all = basics;
     CHECK(rewritten("t = f x; u = f t; v = mul u 1; out v", ok(all.select(std::vector<std::string>{"twice"}))) ==

@@ -9,11 +9,14 @@
 
 namespace graft {
 
+/// A class that derives from a tree may keep facts of its own by id, and so must hear of each new node.
+template <class T>
+concept IgnoresNewNodes = !Inherits<T> || std::same_as<T, typename T::Underived>;
+
 /// A model has no say in such a rewrite, and `To` uses the inputs of the match, all of them and nothing else.
 template <class T, class To, class Names>
-concept CanShortcut =
-    !HasOwnCommit<T> && !HasVeto<T> && (!Inherits<T> || requires(const T& tree) { tree.has_notes(); }) &&
-    To::template is_plain<Names> && Names::template inputs_within<typename To::Bound> && (!MayWrite<T> || To::is_fresh);
+concept CanShortcut = !HasOwnCommit<T> && !HasVeto<T> && IgnoresNewNodes<T> && To::template is_plain<Names> &&
+                      Names::template inputs_within<typename To::Bound> && (!MayWrite<T> || To::is_fresh);
 
 /// The builder of such a rewrite, which puts nodes straight into the tree.
 template <Tree T>

@@ -26,6 +26,7 @@ class SymbolTree : public Graph<D> {
     using Checked = const Result<Handle>&;
 
 public:
+    using Underived = SymbolTree;
     using Base::add_block;
     using Base::erase;
     using Base::replace_uses;
