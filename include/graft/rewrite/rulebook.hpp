@@ -21,33 +21,28 @@ public:
         std::shared_ptr<const void> rule;
     };
 
-    Rulebook() = default;
-    explicit Rulebook(std::vector<Entry> entries) : entries_(std::move(entries)) {
-        for (const Entry& entry : entries_) {
-            infos_.push_back(entry.info);
-            stages_.push_back(entry.stage);
-            addresses_.push_back(entry.rule.get());
-        }
-        table_.rule_of_row.resize(table_.row_count(infos_));
-        table_.masks.resize(table_.mask_count(table_.rule_of_row.size()));
-        std::vector<std::uint32_t> ranking(infos_.size());
-        table_.fill(infos_, ranking);
-    }
+    Rulebook() : Rulebook(std::vector<Entry>{}) {}
+    explicit Rulebook(std::vector<Entry> entries) : pages_(std::make_shared<const Pages>(std::move(entries))) {}
+    // Copies share the rules. A move copies too, so a book is never left without them.
+    Rulebook(const Rulebook&) = default;
+    Rulebook& operator=(const Rulebook&) = default;
+    ~Rulebook() = default;
     template <class... Rules>
     Rulebook(const RuleSet<Rules...>& set)
         : Rulebook(set.apply([](const auto&... rule) { return std::vector<Entry>{entry_of(rule)...}; })) {}
 
-    [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
+    [[nodiscard]] std::span<const Entry> entries() const { return pages_->entries; }
+    [[nodiscard]] const Demand& demand() const { return pages_->demand; }
 
     /// The rules with these names. The name `torch` stands for all that are called `torch.something`.
     Result<Rulebook> select(std::span<const std::string> names) const {
         for (const std::string& name : names) {
             const auto is_named = [&](const Entry& entry) { return is_under(entry.info.name, name); };
-            if (std::none_of(entries_.begin(), entries_.end(), is_named))
+            if (std::none_of(entries().begin(), entries().end(), is_named))
                 return fail(concat("no rule or pack is called '", name, "'"));
         }
         std::vector<Entry> chosen;
-        for (const Entry& entry : entries_) {
+        for (const Entry& entry : entries()) {
             const auto names_it = [&](const std::string& name) { return is_under(entry.info.name, name); };
             if (std::any_of(names.begin(), names.end(), names_it)) chosen.push_back(entry);
         }
@@ -56,16 +51,32 @@ public:
 
     template <std::same_as<T>, class Use>
     decltype(auto) dispatch(Use use) const {
-        return use(Dispatch<T>{table_, infos_, stages_.data(), addresses_.data()});
-    }
-
-    [[nodiscard]] Demand demand() const {
-        Demand all;
-        for (const Entry& entry : entries_) all.push_back(entry.needs);
-        return all;
+        return use(Dispatch<T>{pages_->table, pages_->infos, pages_->stages.data(), pages_->addresses.data()});
     }
 
 private:
+    struct Pages {
+        std::vector<Entry> entries;
+        Demand demand;
+        std::vector<RuleInfo> infos;
+        std::vector<typename Dispatch<T>::Stage> stages;
+        std::vector<const void*> addresses;
+        DispatchTable<D, std::vector<std::uint32_t>, std::vector<std::uint64_t>> table;
+
+        explicit Pages(std::vector<Entry> given) : entries(std::move(given)) {
+            for (const Entry& entry : entries) {
+                demand.push_back(entry.needs);
+                infos.push_back(entry.info);
+                stages.push_back(entry.stage);
+                addresses.push_back(entry.rule.get());
+            }
+            table.rule_of_row.resize(table.row_count(infos));
+            table.masks.resize(table.mask_count(table.rule_of_row.size()));
+            std::vector<std::uint32_t> ranking(infos.size());
+            table.fill(infos, ranking);
+        }
+    };
+
     template <class R>
     static Entry entry_of(const R& rule) {
         Entry entry{R::template info<D>(),
@@ -77,11 +88,7 @@ private:
         return entry;
     }
 
-    std::vector<Entry> entries_;
-    std::vector<RuleInfo> infos_;
-    std::vector<typename Dispatch<T>::Stage> stages_;
-    std::vector<const void*> addresses_;
-    DispatchTable<D, std::vector<std::uint32_t>, std::vector<std::uint64_t>> table_;
+    std::shared_ptr<const Pages> pages_;
 };
 
 }  // namespace graft

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/tool/replace.hpp>
 #include <graft/tool/terminal.hpp>
 #include <tuple>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <fstream>
 #include <graft/tool/command_line.hpp>
 #include <graft/tool/engine.hpp>
@@ -96,6 +97,8 @@ inline int run(Settings settings, Engine& engine) {
 
 /// The whole of a tool, around an engine that may be compiled in another translation unit.
 inline int opt_main(int argc, char** argv, tool::Engine& engine) {
+    // A limit on file sizes is then an error like a full disk, and not the end of the process.
+    std::signal(SIGXFSZ, SIG_IGN);
     const auto parsed = tool::read_command_line(argc, argv, engine.forms());
     const auto* settings = std::get_if<tool::Settings>(&parsed);
     return settings != nullptr ? tool::run(*settings, engine) : *std::get_if<int>(&parsed);

@@ -15,6 +15,7 @@ namespace graft {
 template <class D>
 class Graph {
 public:
+    using Underived = Graph;
     using Dialect = D;
     using Node = NodeId;
     using Value = ValueId;
