@@ -22,15 +22,16 @@ concept Adapter = Tree<typename A::Document> && requires(const A& adapter, Input
     { adapter.read(std::move(input)) } -> std::same_as<Result<typename A::Document>>;
 };
 
-/// An adapter whose files can refer to each other. It is shown a summary of each before any is lowered.
+/// An adapter whose files can refer to each other. It is shown a summary of each before any is lowered. Then its sieve
+/// tells which files a rule may match in, and what a second reading of those can leave out.
 template <class A>
-concept Surveying =
-    Adapter<A> && requires(A& adapter, const typename A::Document& document, const typename A::Summary& summary,
-                           std::vector<std::shared_ptr<const typename A::Summary>> all, const Demand& demand) {
-        { adapter.summarise(document) } -> std::same_as<typename A::Summary>;
-        adapter.learn(std::move(all));
-        { adapter.concerns(summary, demand) } -> std::same_as<bool>;
-    };
+concept Surveying = Adapter<A> && requires(A& adapter, const typename A::Document& document,
+                                           const typename A::Summary& summary, const Demand& demand, Input input) {
+    { adapter.summarise(document) } -> std::same_as<typename A::Summary>;
+    adapter.learn(std::vector<std::shared_ptr<const typename A::Summary>>{});
+    { adapter.concerns(summary, adapter.sieve(demand)) } -> std::same_as<bool>;
+    { adapter.read_again(input, summary, adapter.sieve(demand)) } -> std::same_as<Result<typename A::Document>>;
+};
 
 /// Writes a Document out. With a member `keeps_untouched` that is true, it gives back the very input when
 /// nothing was rewritten, and so needs no more of the graph than the rules do.
@@ -50,6 +51,15 @@ constexpr bool keeps_untouched(const E& emitter) {
         return emitter.keeps_untouched;
     } else {
         return false;
+    }
+}
+
+template <class Document, Emitter<Document> E>
+Result<std::string> emit_reporting(const E& emitter, const Document& document, [[maybe_unused]] Report& report) {
+    if constexpr (requires { emitter.emit(document, report); }) {
+        return emitter.emit(document, report);
+    } else {
+        return emitter.emit(document);
     }
 }
 
@@ -78,7 +88,7 @@ struct Pipeline {
     /// Lowers what the adapter read, as far as the rules and the emitter need it, and rewrites it.
     template <class Rules>
     Result<Report> transform(Document& document, const Rules& rules, const Options& options) const {
-        const Demand demand = rules.demand();
+        const Demand& demand = rules.demand();
         GRAFT_TRY(lower(document, keeps_untouched(emitter) ? &demand : nullptr));
         Result<Report> report = located(document, rewrite(document, rules, options));
         if constexpr (requires { document.lines(); }) {
@@ -96,11 +106,7 @@ struct Pipeline {
 
     Result<std::string> emit(const Document& document) const { return located(document, emitter.emit(document)); }
     Result<std::string> emit(const Document& document, Report& report) const {
-        if constexpr (requires { emitter.emit(document, report); }) {
-            return located(document, emitter.emit(document, report));
-        } else {
-            return emit(document);
-        }
+        return located(document, emit_reporting(emitter, document, report));
     }
 
 private:

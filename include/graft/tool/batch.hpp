@@ -23,13 +23,13 @@ public:
           rules_(rules),
           settings_(settings),
           is_protected_(is_protected),
-          demand_(rules.demand()),
+
           outcomes_(outcomes),
           jobs_(outcomes.size()) {}
 
     void run() && {
         if constexpr (Surveying<A>) {
-            if (jobs_.size() > 1 && (!demand_.empty() || !pipeline_.emitter.keeps_untouched)) survey();
+            if (jobs_.size() > 1 && (!rules_.demand().empty() || !pipeline_.emitter.keeps_untouched)) survey();
         }
         for_each_job("rewriting", [&](Job& job, Outcome& outcome) { return process(job, outcome); });
         if (!settings_.write) return;
@@ -45,8 +45,7 @@ private:
     struct Job {
         std::string bytes;
         std::unique_ptr<Document> document;
-        /// The adapter's Summary, once the file has been surveyed.
-        std::shared_ptr<const void> summary;
+
         std::string replacement;
         bool done = false;
 
@@ -80,22 +79,14 @@ private:
     Result<> load(Job& job, const std::string& path) const {
         GRAFT_LET(bytes, read_file(path));
         job.bytes = bytes;
-        GRAFT_LET(document, read({path == standard_input ? "" : path, std::move(bytes)}, job));
+        Input input{path == standard_input ? "" : path, std::move(bytes)};
+        GRAFT_LET(document, read_again_ ? read_again_(std::move(input), index_of(job))
+                                        : pipeline_.adapter.read(std::move(input)));
         job.document = std::make_unique<Document>(std::move(document));
         return {};
     }
 
-    /// An adapter with `read_again` can leave out of a surveyed file what no rule needs.
-    Result<Document> read(Input input, [[maybe_unused]] const Job& job) const {
-        const A& adapter = pipeline_.adapter;
-        if constexpr (requires { &A::read_again; }) {
-            if (job.summary && pipeline_.emitter.keeps_untouched) {
-                const auto& summary = *static_cast<const typename A::Summary*>(job.summary.get());
-                return adapter.read_again(std::move(input), summary, demand_);
-            }
-        }
-        return adapter.read(std::move(input));
-    }
+    [[nodiscard]] std::size_t index_of(const Job& job) const { return static_cast<std::size_t>(&job - jobs_.data()); }
 
     /// Shows the adapter every file before any is rewritten, and finds those in which no rule can match.
     void survey() {
@@ -103,8 +94,7 @@ private:
         std::vector<std::shared_ptr<const typename A::Summary>> summaries(jobs_.size());
         for_each_job("reading", [&](Job& job, const Outcome& outcome) -> Result<> {
             GRAFT_TRY(load(job, outcome.path));
-            auto& summary = summaries[&job - jobs_.data()];
-            job.summary = summary = std::make_shared<const typename A::Summary>(adapter.summarise(*job.document));
+            summaries[index_of(job)] = std::make_shared<const typename A::Summary>(adapter.summarise(*job.document));
             // Reading a file again costs less than the memory to keep it.
             if (can_be_read_again(outcome.path)) job.release();
             return {};
@@ -113,10 +103,15 @@ private:
         std::erase(readable, nullptr);
         adapter.learn(std::move(readable));
         if (!pipeline_.emitter.keeps_untouched) return;
+        auto sieve = adapter.sieve(rules_.demand());
         for_each_index(jobs_.size(), settings_.threads, [&](std::size_t index) {
             const bool is_printed = settings_.write && outcomes_[index].path == standard_input;
-            jobs_[index].done = !summaries[index] || !(is_printed || adapter.concerns(*summaries[index], demand_));
+            jobs_[index].done = !summaries[index] || !(is_printed || adapter.concerns(*summaries[index], sieve));
         });
+        read_again_ = [&adapter, summaries = std::move(summaries), sieve = std::move(sieve)](Input input,
+                                                                                             std::size_t index) {
+            return adapter.read_again(std::move(input), *summaries[index], sieve);
+        };
     }
 
     /// A pipe cannot.
@@ -173,7 +168,8 @@ private:
     const Rulebook<Document>& rules_;
     const Settings& settings_;
     bool (*is_protected_)(std::string_view);
-    Demand demand_;
+    /// Set once the files have been surveyed, if the emitter allows it.
+    std::function<Result<Document>(Input, std::size_t job)> read_again_;
     std::vector<Outcome>& outcomes_;
     std::vector<Job> jobs_;
     Painter paint_{settings_, STDERR_FILENO};

@@ -16,12 +16,8 @@ struct Form {
     static void add(std::vector<Form>& forms, E emitter) {
         Form& form = forms.emplace_back(Form{.keeps_untouched = graft::keeps_untouched(emitter)});
         if constexpr (requires { E::name; }) form.name = E::name;
-        form.write = [emitter](const Document& document, [[maybe_unused]] Report& report) {
-            if constexpr (requires { emitter.emit(document, report); }) {
-                return emitter.emit(document, report);
-            } else {
-                return emitter.emit(document);
-            }
+        form.write = [emitter](const Document& document, Report& report) {
+            return emit_reporting(emitter, document, report);
         };
     }
     template <class... Each>

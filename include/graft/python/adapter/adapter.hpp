@@ -53,26 +53,17 @@ struct Adapter {
         resolver.learn({summaries.begin(), summaries.end()});
     }
 
-    /// Whether a rule may match in a file. Before `learn` it does not know of aliases, and is only a guess.
-    [[nodiscard]] bool concerns(const Summary& summary, const Demand& demand) const {
-        const Wants wants{resolver.spellings(), demand};
-        std::uint64_t reached = 0;
-        wants.for_each_identifier(resolver, [&](std::string_view identifier, std::uint64_t bit) {
-            if ((reached & bit) == 0 && summary.may_mention(identifier)) reached |= bit;
-        });
-        return wants.are_met_by(reached);
+    /// Call it after `learn`, as a rule's operations may have aliases in any file.
+    [[nodiscard]] Sieve sieve(const Demand& demand) const { return {resolver, demand}; }
+
+    [[nodiscard]] static bool concerns(const Summary& summary, const Sieve& sieve) {
+        return sieve.passes_any(summary.outline);
     }
 
-    /// Reads a file again after `learn`, and skips the bodies in which no rule can match. Lower it with this demand.
-    Result<Module> read_again(Input input, const Summary& summary, const Demand& demand) const {
+    /// Reads a file again, and skips the definitions in which no rule can match. Lower it with the sieve's demand.
+    Result<Module> read_again(Input input, const Summary& summary, const Sieve& sieve) const {
         if (input.bytes.size() != summary.outline.size) return read(std::move(input));
-        const Wants wants{resolver.spellings(), demand};
-        std::map<std::string_view, std::uint64_t> reaches;
-        wants.for_each_identifier(resolver, [&](std::string_view identifier, std::uint64_t bit) {
-            if (summary.may_mention(identifier)) reaches[identifier] |= bit;
-        });
-        Buffer<Span> unwanted = unwanted_bodies(summary.outline, input.bytes, wants, reaches);
-        GRAFT_LET(source, parse(std::move(input.bytes), std::move(unwanted)));
+        GRAFT_LET(source, parse(std::move(input.bytes), sieve.unwanted(summary.outline)));
         return Module{std::move(input.path), std::move(source)};
     }
 };

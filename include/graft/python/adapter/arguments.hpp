@@ -136,9 +136,8 @@ inline std::optional<Arguments> bind_arguments(const Program& program, const Spe
 inline SpellingId spelling_of(const Program& program, NodeId node) {
     const Spellings& table = program.names->spellings();
     if (is<Call>(program, node)) return program.fields<Call>(node).spelling;
-    if (is<Binary>(program, node)) return table.find(Spelling::Form::op, about(program.fields<Binary>(node).op).text);
-    if (is<InPlace>(program, node))
-        return table.find(Spelling::Form::in_place_op, about(program.fields<InPlace>(node).op).text);
+    if (is<Binary>(program, node)) return table.find(program.fields<Binary>(node).op, false);
+    if (is<InPlace>(program, node)) return table.find(program.fields<InPlace>(node).op, true);
     return {};
 }
 

@@ -21,14 +21,14 @@ public:
     /// The same, leaving out the body of a definition.
     [[nodiscard]] bool in_head_of(AstId statement) const {
         const Syntax kind = ast_.kind(statement);
-        if (is_total_ || (kind != Syntax::FunctionDef && kind != Syntax::ClassDef)) return within(statement);
+        if (is_total_ || !is_definition(kind)) return within(statement);
         return among(ast_.first_in(statement), ast_.first_in(ast_.children(statement).back()));
     }
 
     /// For a statement of the module, which shares no value with the others. A replacement may use what it imports.
     [[nodiscard]] bool needs(AstId statement) const {
         if (within(statement)) return true;
-        if (ast_.kind(statement) == Syntax::FunctionDef || ast_.kind(statement) == Syntax::ClassDef) return false;
+        if (is_definition(ast_.kind(statement))) return false;
         for (AstId id = ast_.first_in(statement); id < statement; ++id.index) {
             if (ast_.kind(id) == Syntax::Alias) return true;
         }
@@ -38,7 +38,7 @@ public:
 private:
     [[nodiscard]] bool among(AstId first, AstId last) const {
         std::uint64_t reached = 0;
-        for (AstId id = first; id <= last; ++id.index) reached |= reaches_[ast_[id].symbol];
+        for (AstId id = first; id <= last; ++id.index) reached |= looks_up(ast_[id]) ? reaches_[ast_[id].symbol] : 0;
         return wants_.are_met_by(reached);
     }
 

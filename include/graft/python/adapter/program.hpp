@@ -78,7 +78,7 @@ struct Changes {
 };
 
 /// A Python module as one tree, with what ties it to its text.
-class Program : public SymbolTree<Python> {
+class Program : public Graph<Python> {
 public:
     static constexpr ScopeId module_scope{1};
 

@@ -14,6 +14,7 @@ protected:
     /// Beyond this many relatives a class's fields are unknown, which keeps the time linear in the classes.
     static constexpr std::size_t max_relatives = 512;
 
+    using Seen = FlatMap<const Summary::Class*, bool>;
     struct Lineage {
         /// In the given files.
         std::vector<Class> classes;
@@ -32,7 +33,7 @@ protected:
         const Term* term;
     };
 
-    static std::vector<Store> stores_to(const Lineage& lineage, std::string_view name) {
+    static std::vector<Store> stores_to(const Lineage& lineage, Identifier name) {
         std::vector<Store> stores;
         for (const Class& each : lineage.classes) {
             for (const Assignment& store : assignments_to(each.summary->fields, name))
@@ -44,8 +45,8 @@ protected:
     /// These classes, and then all their bases.
     Lineage with_bases(std::vector<Class> classes) {
         Lineage lineage{std::move(classes), {}};
-        std::unordered_set<const Summary::Class*> seen;
-        for (const Class& each : lineage.classes) seen.insert(each.summary);
+        Seen seen;
+        for (const Class& each : lineage.classes) seen.at(each.summary) = true;
         for (std::size_t next = 0; next < lineage.classes.size(); ++next) {
             if (lineage.classes.size() > max_relatives) {
                 lineage.outside.push_back(nullptr);
@@ -58,7 +59,7 @@ protected:
                     lineage.outside.push_back(nullptr);
                 } else if (const Class* given = class_of(base); given == nullptr) {
                     lineage.outside.push_back(base);
-                } else if (seen.insert(given->summary).second) {
+                } else if (!std::exchange(seen.at(given->summary), true)) {
                     lineage.classes.push_back(*given);
                 }
             }
@@ -70,6 +71,7 @@ protected:
         const auto [entry, is_new] = families_.try_emplace(owner.summary);
         if (!is_new || owner.summary->open) return entry->second;
         Family family{with_bases(with_subclasses(owner)), false};
+        if (family.classes.size() > max_relatives) family.classes = std::vector{owner};
         for (const Class& each : family.classes) family.open |= each.summary->open || is_set_by_name(each);
         for (const Meaning* base : family.outside) {
             const bool is_tabled = base != nullptr && spellings_->find(Spelling::Form::layer, base->path);
@@ -107,12 +109,14 @@ protected:
 private:
     std::vector<Class> with_subclasses(const Class& owner) {
         std::vector<Class> classes{owner};
-        std::unordered_set<const Summary::Class*> seen{owner.summary};
+        Seen seen;
         for (std::size_t next = 0; next < classes.size(); ++next) {
             const Class base = classes[next];
-            for (const std::string_view name : project_->with_aliases({base.summary->name})) {
+            for (const Identifier name : project_->with_renamings(base.summary->name)) {
                 for (const Class& each : project_->deriving_from(name)) {
-                    if (may_derive(each, base, name) && seen.insert(each.summary).second) classes.push_back(each);
+                    if (each != owner && may_derive(each, base, name.text()) &&
+                        !std::exchange(seen.at(each.summary), true))
+                        classes.push_back(each);
                     if (classes.size() > max_relatives) return classes;
                 }
             }
@@ -131,11 +135,8 @@ private:
 
     /// Whether a file sets attributes with computed names on this class, or on something that it makes from it.
     bool is_set_by_name(const Class& owner) {
-        const auto stores = project_->foreign_stores(any_name);
-        return std::any_of(stores.begin(), stores.end(), [&](const Project::ForeignStore& store) {
-            const bool is_named = store.object->is == Term::Is::reference || store.object->is == Term::Is::call;
-            const Class* target = is_named ? class_of(resolve(*store.module, store.object->path)) : nullptr;
-            return target != nullptr && *target == owner;
+        return any_store_into(owner.summary->name, any_name, [&](const Term& /*term*/, const Meaning& target) {
+            return class_of(&target) != nullptr && *class_of(&target) == owner;
         });
     }
 

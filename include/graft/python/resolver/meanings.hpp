@@ -6,6 +6,25 @@
 
 namespace graft::py {
 
+struct Question {
+    const void* about = nullptr;
+    Symbol name{};
+
+    explicit operator bool() const { return static_cast<bool>(name); }
+    bool operator==(const Question&) const = default;
+};
+
+}  // namespace graft::py
+
+template <>
+struct std::hash<graft::py::Question> {
+    std::size_t operator()(const graft::py::Question& question) const noexcept {
+        return std::hash<const void*>{}(question.about) + (std::size_t{question.name.index} * 7919);
+    }
+};
+
+namespace graft::py {
+
 /// Owns the static resolver's answers, and remembers which question each one is for.
 class Meanings {
 public:
@@ -13,13 +32,12 @@ public:
     template <class Ask>
     const Meaning* remembered(const void* about, std::string_view name, Ask ask) {
         const Question question{about, symbol_of(name)};
-        if (const auto known = answers_.find(question); known != answers_.end()) return known->second;
-        if (depth_ == 200) return nullptr;
-        const Meaning*& answer = answers_[question];
+        if (const Answer known = answers_[question]; known.was_asked || depth_ == max_depth) return known.meaning;
+        answers_.at(question).was_asked = true;
         ++depth_;
-        answer = ask();
+        const Meaning* answer = ask();
         --depth_;
-        return answer;
+        return answers_.at(question).meaning = answer;
     }
 
     const Meaning* make(Meaning meaning) { return &meanings_.emplace_back(std::move(meaning)); }
@@ -65,15 +83,11 @@ public:
     }
 
 private:
-    struct Question {
-        const void* about;
-        Symbol name;
-        bool operator==(const Question&) const = default;
-    };
-    struct HashQuestion {
-        std::size_t operator()(const Question& each) const noexcept {
-            return std::hash<const void*>{}(each.about) + (std::size_t{each.name.index} * 7919);
-        }
+    static constexpr int max_depth = 200;
+
+    struct Answer {
+        const Meaning* meaning = nullptr;
+        bool was_asked = false;
     };
 
     Symbol symbol_of(std::string_view name) {
@@ -107,7 +121,7 @@ private:
     std::pmr::monotonic_buffer_resource arena_{16384};
     std::pmr::deque<Meaning> meanings_{&arena_};
     std::pmr::deque<Project::Class> subjects_{&arena_};
-    std::pmr::unordered_map<Question, const Meaning*, HashQuestion> answers_{256, &arena_};
+    FlatMap<Question, Answer> answers_;
     int depth_ = 0;
 };
 

@@ -30,17 +30,19 @@ protected:
         const Module* module = nullptr;
         std::string_view rest = name.substr(dots);
         if (dots > 0) {
-            std::string_view key = importer.key;
-            for (std::size_t level = importer.is_package ? 1 : 0; level < dots; ++level) key = Project::parent_of(key);
-            module = project_->find(key);
+            module = &importer;
+            for (std::size_t level = importer.is_package ? 1 : 0; level < dots && module != nullptr; ++level)
+                module = module->parent;
         } else {
             // A framework is known by its table, even when its own files are given.
             if (spellings_->framework_of(name) == nullptr) module = project_->top_level(first_part(name), importer);
             if (module == nullptr) return meanings_.external(std::string{name});
             rest.remove_prefix(first_part(name).size());
         }
-        for (const std::string_view part : split(rest, '.')) {
-            if (module != nullptr) module = project_->find(concat(module->key, '/', part));
+        while (module != nullptr && !rest.empty()) {
+            const std::string_view part = first_part(rest);
+            if (!part.empty()) module = project_->child(*module, part);
+            rest.remove_prefix(std::min(part.size() + 1, rest.size()));
         }
         return of_module(module);
     }
@@ -55,10 +57,12 @@ protected:
     }
 
     const Meaning* member_of(const Module& module, std::string_view name) {
-        const std::string path = concat(module.dotted_name, '.', name);
         // A user's own operator, with a row in the table, is known by that name.
-        if (spellings_->operation(path) != nullptr) return meanings_.external(path);
-        const Meaning* submodule = of_module(project_->find(concat(module.key, '/', name)));
+        if (spellings_->has_identifier(name)) {
+            const std::string path = concat(module.dotted_name, '.', name);
+            if (spellings_->operation(path) != nullptr) return meanings_.external(path);
+        }
+        const Meaning* submodule = of_module(project_->child(module, name));
         if (module.summary == nullptr || !binds(module, name)) return submodule;
         const auto imports_itself = [&](const Assignment& each) {
             return each.term.is == Term::Is::import && each.term.detail == name &&
@@ -71,16 +75,24 @@ protected:
     }
 
     /// Whether a given file sets this attribute of something named.
-    bool is_patched(const Meaning& object, std::string_view name) {
-        const auto sets_it = [&](const Project::ForeignStore& store) {
-            const Meaning* target =
-                store.object->is == Term::Is::reference ? resolve(*store.module, store.object->path) : nullptr;
-            return target != nullptr && target->is == Meaning::Is::named && target->path == object.path;
-        };
-        const auto named = project_->foreign_stores(name);
-        const auto computed = project_->foreign_stores(any_name);
-        return std::any_of(named.begin(), named.end(), sets_it) ||
-               std::any_of(computed.begin(), computed.end(), sets_it);
+    bool is_patched(const Meaning& object, Identifier name) {
+        if (!project_->sets(name) && !project_->sets(any_name)) return false;
+        return any_store_into(last_part(object.path), name, [&](const Term& term, const Meaning& target) {
+            return term.is == Term::Is::reference && target.is == Meaning::Is::named && target.path == object.path;
+        });
+    }
+
+    /// Asks `counts(term, what its path means)` of each store that may set this attribute of something of this name.
+    template <class Counts>
+    bool any_store_into(Identifier object, Identifier attribute, Counts counts) {
+        for (const Identifier name : project_->with_renamings(object)) {
+            for (const auto& [module, store] : project_->stores_into(name)) {
+                if (store->name != attribute && store->name.text() != any_name) continue;
+                const Meaning* target = resolve(*module, store->term.path);
+                if (target != nullptr && counts(store->term, *target)) return true;
+            }
+        }
+        return false;
     }
 
     std::shared_ptr<const Spellings> spellings_;
@@ -123,7 +135,7 @@ private:
             const Meaning* home = of_module(&module);
             if (found == nullptr || home == nullptr) return nullptr;
             const bool changes = is_patched(*home, name) || (may_be_none && !found->literal.empty()) ||
-                                 (found->is != Meaning::Is::named && !project_->foreign_stores(name).empty());
+                                 (found->is != Meaning::Is::named && project_->sets(name));
             return changes ? meanings_.of_sort(found->sort) : found;
         });
     }

@@ -5,7 +5,6 @@
 #include <graft/python/dialect.hpp>
 #include <graft/python/resolver/sort.hpp>
 #include <graft/support/result.hpp>
-#include <unordered_map>
 #include <utility>
 
 namespace graft::py {
@@ -167,11 +166,17 @@ public:
     [[nodiscard]] const std::deque<Operation>& operations() const { return operations_; }
     [[nodiscard]] std::span<const Framework> frameworks() const { return frameworks_; }
 
+    /// Whether any dotted name or method ends in this.
+    [[nodiscard]] bool has_identifier(std::string_view name) const {
+        return static_cast<bool>(identifiers_.find(name));
+    }
+
+    [[nodiscard]] SpellingId find(Operator op, bool in_place) const {
+        return operators_[in_place ? 1 : 0][static_cast<std::size_t>(op)];
+    }
     /// `key` is a dotted name, a method's name or an operator.
     [[nodiscard]] SpellingId find(Spelling::Form form, std::string_view key) const {
-        const auto& index = indexes_[static_cast<std::size_t>(form)];
-        const auto found = index.find(key);
-        return found == index.end() ? SpellingId{} : found->second;
+        return indexes_[static_cast<std::size_t>(form)][keys_.find(key)];
     }
 
     [[nodiscard]] const Operation* operation(std::string_view name) const {
@@ -234,9 +239,14 @@ private:
 
     void enter(Operation& operation, std::string_view key, Spelling spelling) {
         if (spelling.form != Spelling::Form::method) operation.names.push_back(key);
-        operation.identifiers.push_back(last_part(key));
+        if (std::count(operation.identifiers.begin(), operation.identifiers.end(), last_part(key)) == 0)
+            operation.identifiers.push_back(last_part(key));
+        identifiers_.borrow(last_part(key));
+        const SpellingId id{spellings_.size() + 1};
         spelling.alternative =
-            std::exchange(indexes_[static_cast<std::size_t>(spelling.form)][key], SpellingId{spellings_.size() + 1});
+            std::exchange(indexes_[static_cast<std::size_t>(spelling.form)].at(keys_.borrow(key)), id);
+        if (spelling.form >= Spelling::Form::op)
+            operators_[spelling.in_place ? 1 : 0][static_cast<std::size_t>(binary_operator(key))] = id;
         spellings_.push_back(std::move(spelling));
     }
 
@@ -244,7 +254,11 @@ private:
     std::deque<std::string> texts_;
     std::deque<Operation> operations_;
     std::vector<Spelling> spellings_;
-    std::array<std::unordered_map<std::string_view, SpellingId>, 5> indexes_;
+    Symbols keys_{512};
+    Symbols identifiers_{256};
+    /// For each form, the latest spelling of each key.
+    std::array<SideTable<Symbol, SpellingId>, 5> indexes_;
+    std::array<std::array<SpellingId, operators.size()>, 2> operators_{};
 };
 
 }  // namespace graft::py

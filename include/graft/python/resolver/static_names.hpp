@@ -23,7 +23,7 @@ public:
         if (object.is == Meaning::Is::unknown) return nullptr;
         return meanings_.remembered(&object, name, [&]() -> const Meaning* {
             if (object.container != Meaning::Container::none)
-                return project_->foreign_stores(name).empty() ? child_named(object, name) : nullptr;
+                return project_->sets(name) ? nullptr : child_named(object, name);
             if (object.is != Meaning::Is::named)
                 return class_of(&object) != nullptr ? field(*class_of(&object), name) : nullptr;
             if (is_patched(object, name)) return nullptr;
@@ -65,10 +65,11 @@ private:
     const Meaning* define(const Class& where, const Term& term) {
         const Summary& file = *where.module->summary;
         const Summary::Class* summary = term.is == Term::Is::definition ? file.class_at(term.offset) : nullptr;
-        Meaning meaning{.is = Meaning::Is::named,
-                        .sort = Sort::other,
-                        .path = concat(where.module->dotted_name, '.', summary != nullptr ? summary->name : term.path),
-                        .definition = Meaning::Site{file.path, term.offset}};
+        Meaning meaning{
+            .is = Meaning::Is::named,
+            .sort = Sort::other,
+            .path = concat(where.module->dotted_name, '.', summary != nullptr ? summary->name.text() : term.path),
+            .definition = Meaning::Site{file.path, term.offset}};
         if (summary != nullptr) return meanings_.make(std::move(meaning), {where.module, summary});
         // A function found on a class gets bound, and one in a file named like a framework is not the framework's.
         if (where.summary != nullptr || spellings_->framework_of(meaning.path) != nullptr) return nullptr;
@@ -98,7 +99,7 @@ private:
 
     /// Whether only the family's own stores set a field. A private name is another field in each class.
     [[nodiscard]] bool is_settled(const Family& family, std::string_view name) const {
-        return !family.open && !name.starts_with("__") && name != "training" && project_->foreign_stores(name).empty();
+        return !family.open && !name.starts_with("__") && name != "training" && !project_->sets(name);
     }
 
     static Arguments arguments_of(const Term& call) {
@@ -152,7 +153,7 @@ private:
         bool holds_arguments = true;
         if (class_of(callee) != nullptr) {
             const Lineage lineage = with_bases({*class_of(callee)});
-            if (!stores_to(lineage, "__new__").empty()) return nullptr;
+            if (!stores_to(lineage, std::string_view{"__new__"}).empty()) return nullptr;
             describe(instance, lineage);
             // Any other method of a container's subclass may change what it holds.
             holds_arguments = std::all_of(lineage.classes.begin(), lineage.classes.end(),
@@ -169,7 +170,7 @@ private:
         }
         if (!layer) return false;
         // `for m in net.modules(): m.inplace = True`
-        const auto is_set = [&](const Signature::Entry& each) { return !project_->foreign_stores(each.name).empty(); };
+        const auto is_set = [&](const Signature::Entry& each) { return project_->sets(each.name); };
         const auto& settings = (*spellings_)[layer].constructor.entries;
         return home.summary->alters_layers || std::any_of(settings.begin(), settings.end(), is_set);
     }
@@ -183,7 +184,7 @@ private:
             if (base != nullptr && !is_network_base(base->path) && !is_network_base(each->path) && base != each) return;
             if (base == nullptr || is_network_base(base->path)) base = each;
         }
-        if (base == nullptr || !stores_to(lineage, "__call__").empty()) return;
+        if (base == nullptr || !stores_to(lineage, std::string_view{"__call__"}).empty()) return;
         instance.sort = Sort::other;
         const std::string_view entry = is_under(base->path, "mindspore") ? "construct" : "forward";
         if (stores_to(lineage, entry).empty()) {
@@ -199,13 +200,14 @@ private:
             return;
         std::vector<Meaning::Child> children;
         for (const Assignment& item : call.parts->items) {
-            const bool keyed = !item.name.empty();
-            const auto repeats = [&](const Meaning::Child& each) { return each.name == item.name; };
+            const std::string_view key = item.name.text();
+            const bool keyed = !key.empty();
+            const auto repeats = [&](const Meaning::Child& each) { return each.name == key; };
             if (keyed ? container.container == Meaning::Container::list ||
                             std::any_of(children.begin(), children.end(), repeats)
                       : container.container == Meaning::Container::dictionary)
                 return;
-            children.push_back({keyed ? std::string{item.name} : concat(children.size()), evaluate(where, item.term)});
+            children.push_back({keyed ? std::string{key} : concat(children.size()), evaluate(where, item.term)});
         }
         // A lone argument that is not known to be a layer may be a collection of them.
         const Meaning* lone = children.size() == 1 && !call.parts->displayed ? children[0].meaning : &container;

@@ -8,15 +8,15 @@ namespace graft::py {
 class Stores {
 protected:
     /// Owners of a store, besides the classes' indexes.
-    static constexpr std::size_t module = SIZE_MAX;
-    static constexpr std::size_t foreign = SIZE_MAX - 1;
+    static constexpr std::uint32_t module = UINT32_MAX;
+    static constexpr std::uint32_t foreign = UINT32_MAX - 1;
 
     /// What an identifier says of the object that it is applied to.
     enum class Role : std::uint8_t { none, setter, field_table, hook, mutator, weights, inspector, getter, hands_on };
 
     struct Context {
         /// The class that `self`, or a name bound here, belongs to.
-        std::size_t owner = module;
+        std::uint32_t owner = module;
         /// The function whose body this is; none in a class or the module.
         AstId scope{};
         Terms::Setting at{};
@@ -24,6 +24,7 @@ protected:
 
     Stores(const Source& source, std::string path) : source_(source), ast_(source.ast), terms_(source, summary_) {
         summary_.path = std::move(path);
+        summary_.arena = std::make_unique<std::pmr::monotonic_buffer_resource>(source.symbols.size() * 8);
         const auto give = [&](Role role, std::initializer_list<std::string_view> names) {
             for (const std::string_view name : names) {
                 if (const Symbol symbol = source.symbols.find(name)) roles_.at(symbol) = role;
@@ -48,18 +49,36 @@ protected:
     [[nodiscard]] bool is_self(AstId node, const Context& context) const {
         return context.at.self && ast_.kind(node) == Syntax::Name && ast_[node].symbol == context.at.self;
     }
-    std::string_view keep_name(AstId node) { return terms_.keep(source_.name_of(node)); }
+    Identifier keep_name(AstId node) { return terms_.keep_name(node); }
 
-    std::vector<Assignment>& list_of(std::size_t owner) {
-        if (owner == module) return summary_.globals;
-        return owner == foreign ? summary_.foreign_stores : summary_.classes[owner].fields;
+    void record(std::uint32_t owner, Identifier name, const Term& term = {}) {
+        order_.push_back({(std::uint64_t{owner} << 32) | name.hash(), recorded_.size()});
+        recorded_.push_back({name, term});
+    }
+
+    /// Gives each owner its stores, sorted by name, and lists the aliases among them.
+    void deliver() {
+        std::sort(order_.begin(), order_.end(), [&](Place a, Place b) {
+            return a.rank != b.rank ? a.rank < b.rank : recorded_[a.index].name < recorded_[b.index].name;
+        });
+        const std::span<Assignment> all = terms_.room<Assignment>(order_.size());
+        for (std::size_t next = 0; next < all.size(); ++next) {
+            const Assignment& each = *std::construct_at(&all[next], recorded_[order_[next].index]);
+            const auto owner = static_cast<std::uint32_t>(order_[next].rank >> 32);
+            std::span<const Assignment>& list = list_of(owner);
+            list = all.subspan(next - list.size(), list.size() + 1);
+            if (owner != foreign) add_alias(each.name, each.term, true);
+        }
+        const std::span<Summary::Alias> aliases = terms_.room<Summary::Alias>(aliases_.size());
+        std::uninitialized_copy(aliases_.begin(), aliases_.end(), aliases.begin());
+        summary_.aliases = aliases;
     }
 
     /// `value` is none if it is not known.
     void store(AstId target, AstId value, const Context& context) {
         const AstNode& node = ast_[target];
         if (node.kind == Syntax::Attribute) {
-            set_field(ast_.child(target, 0), source_.name_of(target), value, context);
+            set_field(ast_.child(target, 0), keep_name(target), value, context);
         } else if (node.kind == Syntax::Subscript) {
             change_items(ast_.child(target, 0), context);
         } else if (node.kind == Syntax::Name) {
@@ -84,7 +103,7 @@ protected:
         arguments = arguments.subspan(object_first ? 1 : 0);
         const std::string_view name = arguments.empty() ? std::string_view{} : string_text(source_, arguments[0]);
         if (name.empty() || name != last_part(name)) return set_any_field(object, context);
-        set_field(object, name, arguments.size() > 1 ? arguments[1] : AstId{}, context);
+        set_field(object, terms_.keep(name), arguments.size() > 1 ? arguments[1] : AstId{}, context);
     }
 
     void set_any_field(AstId object, const Context& context) {
@@ -97,7 +116,7 @@ protected:
     void alter(AstId layer, const Context& context) {
         if (is_self(layer, context)) return;
         summary_.alters_layers |= ast_.kind(layer) != Syntax::Attribute;
-        if (ast_.kind(layer) == Syntax::Name) summary_.foreign_stores.push_back({keep_name(layer), {}});
+        if (ast_.kind(layer) == Syntax::Name) record(foreign, keep_name(layer));
         reconfigure(layer, context);
     }
 
@@ -116,18 +135,42 @@ private:
     enum class Does : std::uint8_t { assign, derive, change };
     struct Pending {
         Does does;
-        std::size_t owner;
-        std::string_view name;
+        std::uint32_t owner;
+        Identifier name;
         AstId value;
         Context context;
     };
+    struct Place {
+        /// The owner, and the hash of the name.
+        std::uint64_t rank;
+        std::size_t index;
+    };
 
-    void set_field(AstId object, std::string_view name, AstId value, const Context& context) {
+    std::span<const Assignment>& list_of(std::uint32_t owner) {
+        if (owner == module) return summary_.globals;
+        return owner == foreign ? summary_.foreign_stores : summary_.classes[owner].fields;
+    }
+
+    void add_alias(Identifier name, const Term& term, bool is_whole) {
+        if (term.parts != nullptr) {
+            for (const Assignment& part : term.parts->items) add_alias(name, part.term, false);
+        }
+        if (term.is == Term::Is::function || term.is == Term::Is::number) return;
+        const bool is_import = term.is == Term::Is::import;
+        const std::string_view target = is_import && !term.detail.empty() ? term.detail : last_part(term.path);
+        if (target.empty() || target == name.text()) return;
+        const Summary::Alias alias{name, Symbols::hash(target),
+                                   is_whole && (is_import || term.is == Term::Is::reference)};
+        if (aliases_.empty() || aliases_.back() != alias) aliases_.push_back(alias);
+    }
+
+    void set_field(AstId object, Identifier field, AstId value, const Context& context) {
+        const std::string_view name = field.text();
         if (is_self(object, context)) {
             summary_.classes[context.owner].open |= name == "__class__";
-            return defer({Does::assign, context.owner, terms_.keep(name), value, context});
+            return defer({Does::assign, context.owner, field, value, context});
         }
-        defer({Does::assign, foreign, terms_.keep(name), object, context});
+        defer({Does::assign, foreign, field, object, context});
         // A layer whose weights were replaced is still that layer.
         if (name == "weight" || name == "bias") return;
         is_entry(name) || name == "__class__" ? alter(object, context) : reconfigure(object, context);
@@ -135,7 +178,7 @@ private:
 
     void reconfigure(AstId layer, const Context& context) {
         if (ast_.kind(layer) != Syntax::Attribute) return change_items(layer, context);
-        list_of(is_self(ast_.child(layer, 0), context) ? context.owner : foreign).push_back({keep_name(layer), {}});
+        record(is_self(ast_.child(layer, 0), context) ? context.owner : foreign, keep_name(layer));
     }
 
     void defer(const Pending& each) { each.context.at.function ? pending_.push_back(each) : finish(each); }
@@ -143,7 +186,7 @@ private:
     void finish(const Pending& each) {
         if (each.does == Does::change) return finish_change(each.value, each.context);
         const Term term = terms_.of(each.value, each.context.at);
-        if (each.does == Does::assign) return list_of(each.owner).push_back({each.name, term});
+        if (each.does == Does::assign) return record(each.owner, each.name, term);
         // A base that cannot be traced keeps its last name: it may be any class of that name.
         const bool traced = term.is == Term::Is::reference && !last_part(term.path).starts_with('@');
         const AstId origin = terms_.through_locals(each.value, each.context.at);
@@ -170,6 +213,9 @@ private:
 
     SideTable<Symbol, Role> roles_;
     Buffer<Pending> pending_;
+    Buffer<Assignment> recorded_;
+    Buffer<Place> order_;
+    Buffer<Summary::Alias> aliases_;
 };
 
 }  // namespace graft::py

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <bitset>
+#include <graft/python/resolver/index.hpp>
 #include <graft/python/resolver/sort.hpp>
 #include <graft/python/syntax/source.hpp>
 #include <memory>
@@ -45,7 +45,7 @@ struct Term {
 };
 
 struct Assignment {
-    std::string_view name;
+    Identifier name;
     Term term;
 };
 
@@ -65,7 +65,7 @@ constexpr bool is_entry(std::string_view method) {
 }
 
 /// All the assignments to one name, in a list that is sorted by name.
-inline std::span<const Assignment> assignments_to(std::span<const Assignment> all, std::string_view name) {
+inline std::span<const Assignment> assignments_to(std::span<const Assignment> all, Identifier name) {
     const auto first =
         std::partition_point(all.begin(), all.end(), [&](const Assignment& each) { return each.name < name; });
     return {first, std::find_if(first, all.end(), [&](const Assignment& each) { return each.name != name; })};
@@ -74,48 +74,48 @@ inline std::span<const Assignment> assignments_to(std::span<const Assignment> al
 /// What other files need to know of a module. It outlives the module's text.
 struct Summary {
     struct Class {
-        std::string_view name;
+        Identifier name;
         std::uint32_t offset = 0;
         std::vector<Term> bases{};
         /// What its body binds, and what its methods assign to `self`.
-        std::vector<Assignment> fields{};
+        std::span<const Assignment> fields{};
         /// Hashes of the fields that it uses otherwise than by calling them or their items, or looping over them.
         std::vector<std::uint32_t> escaping{};
         /// It may set fields under names that are computed.
         bool open = false;
     };
 
+    /// A name or a field that is set from something whose last name has the hash `target`.
+    struct Alias {
+        Identifier name;
+        std::uint32_t target = 0;
+        /// It is that very thing, and not what calling it makes.
+        bool renames = false;
+
+        bool operator==(const Alias&) const = default;
+    };
+
     std::string path;
-    std::vector<Assignment> globals;
+    std::span<const Assignment> globals;
     std::vector<Term> star_imports;
     std::vector<Class> classes;
     /// Attributes that it sets on other objects than `self`; the term is the object.
-    std::vector<Assignment> foreign_stores;
+    std::span<const Assignment> foreign_stores;
+    std::span<const Alias> aliases;
     /// Hashes of the attributes of other objects than `self` whose items it changes.
     std::vector<std::uint32_t> changed_containers;
     /// It hooks, or replaces the entry of, an object that cannot be traced.
     bool alters_layers = false;
     /// It writes to `globals()`.
     bool open = false;
-    std::unique_ptr<std::pmr::monotonic_buffer_resource> texts =
-        std::make_unique<std::pmr::monotonic_buffer_resource>();
-
-    void add_identifier(std::uint32_t hash) { identifiers_.set(hash % bits).set(hash / bits % bits); }
-    /// Never wrongly false.
-    [[nodiscard]] bool may_mention(std::string_view identifier) const {
-        const std::uint32_t hash = Symbols::hash(identifier);
-        return identifiers_[hash % bits] && identifiers_[hash / bits % bits];
-    }
+    /// Holds all that the other members view.
+    std::unique_ptr<std::pmr::monotonic_buffer_resource> arena;
 
     [[nodiscard]] const Class* class_at(std::uint32_t offset) const {
         const auto found = std::partition_point(classes.begin(), classes.end(),
                                                 [&](const Class& each) { return each.offset < offset; });
         return found != classes.end() && found->offset == offset ? &*found : nullptr;
     }
-
-private:
-    static constexpr std::uint32_t bits = 16384;
-    std::bitset<bits> identifiers_;
 };
 
 using Summaries = std::vector<std::shared_ptr<const Summary>>;

@@ -24,16 +24,10 @@ public:
 
     Summary run() && {
         scan(ast_.root(), {});
-        const auto by_name = [](const Assignment& a, const Assignment& b) { return a.name < b.name; };
-        for (Summary::Class& each : summary_.classes) {
-            std::sort(each.fields.begin(), each.fields.end(), by_name);
-            each.open |= sets_any_field_;
-        }
-        std::sort(summary_.globals.begin(), summary_.globals.end(), by_name);
+        deliver();
+        for (Summary::Class& each : summary_.classes) each.open |= sets_any_field_;
         std::sort(summary_.classes.begin(), summary_.classes.end(),
                   [](const auto& a, const auto& b) { return a.offset < b.offset; });
-        for (Symbol symbol{1}; symbol.index < source_.symbols.size(); ++symbol.index)
-            summary_.add_identifier(source_.symbols.hash_of(symbol));
         return std::move(summary_);
     }
 
@@ -102,7 +96,7 @@ private:
                 return true;
             case Syntax::Global:
                 for (const AstId name : children) {
-                    summary_.globals.push_back({keep_name(name), {}});
+                    record(module, keep_name(name));
                     store(name, {}, context);
                 }
                 return true;
@@ -145,9 +139,10 @@ private:
             store(ast_.child(id, 1), {}, outer);
         } else {
             flush();
-            Term term{.is = Term::Is::function, .offset = ast_[id].span.begin, .path = terms_.keep(name)};
+            Term term{
+                .is = Term::Is::function, .offset = ast_[id].span.begin, .path = keep_name(ast_.child(id, 1)).text()};
             if (!is_entry(name) && returns_as_written(id)) term.parts = terms_.results(returned_.from(start), inner.at);
-            list_of(outer.owner).push_back({term.path, term});
+            record(outer.owner, keep_name(ast_.child(id, 1)), term);
         }
         returned_.truncate(start);
     }
@@ -162,7 +157,7 @@ private:
     void definition(AstId id, const Context& outer) {
         const AstId name = ast_.child(id, 1);
         store(name, id, outer);
-        const Context inner{summary_.classes.size(), {}, {outer.at.function}};
+        const Context inner{static_cast<std::uint32_t>(summary_.classes.size()), {}, {outer.at.function}};
         summary_.classes.push_back({keep_name(name), ast_[id].span.begin});
         for (const AstId base : ast_.children(ast_.child(id, 3))) {
             if (ast_.kind(base) != Syntax::Keyword) {
@@ -180,14 +175,14 @@ private:
         const AstId bound = ast_.child(alias, 0);
         Term term{.is = Term::Is::import, .offset = ast_[alias].span.begin};
         if (ast_.kind(statement) == Syntax::ImportFrom) {
-            term.path = keep_name(statement);
-            term.detail = keep_name(alias);
+            term.path = keep_name(statement).text();
+            term.detail = keep_name(alias).text();
         } else {
-            term.path = keep_name(ast_[bound].span.begin == term.offset ? bound : alias);
+            term.path = keep_name(ast_[bound].span.begin == term.offset ? bound : alias).text();
         }
         if (!bound) return summary_.star_imports.push_back(term);
         if (context.scope) store(bound, alias, context);
-        summary_.globals.push_back({context.scope ? terms_.keep(Terms::hidden_name(alias)) : keep_name(bound), term});
+        record(module, context.scope ? terms_.keep(Terms::hidden_name(alias)) : keep_name(bound), term);
     }
 
     /// Values that are called, looped over or measured, and so reach no code that could change them.

@@ -56,11 +56,23 @@ public:
 
     Terms(const Source& source, Summary& summary) : source_(source), ast_(source.ast), summary_(summary) {
         locals_.reserve(source.symbols.size());
+        kept_.reserve(source.symbols.size());
     }
 
+    /// Room in the summary, for the caller to fill in.
+    template <class T>
+    std::span<T> room(std::size_t count) {
+        return {std::pmr::polymorphic_allocator<>{summary_.arena.get()}.allocate_object<T>(count), count};
+    }
     std::string_view keep(std::string_view text) {
-        char* copy = static_cast<char*>(summary_.texts->allocate(text.size() + 1, 1));
+        char* const copy = room<char>(text.size() + 1).data();
         return {copy, std::copy(text.begin(), text.end(), copy)};
+    }
+    Identifier keep_name(AstId node) {
+        const Symbol symbol = ast_[node].symbol;
+        const std::string_view name = source_.symbols[symbol];
+        if (kept_[symbol] == nullptr) kept_.at(symbol) = keep(name).data();
+        return {{kept_[symbol], name.size()}, symbol ? source_.symbols.hash_of(symbol) : Symbols::hash({})};
     }
 
     /// `value` is an expression, an import's Alias or none; `scope` is the innermost function.
@@ -138,14 +150,18 @@ private:
 
     /// Empty unless the node is a dotted name that starts with a global.
     std::string_view dotted(AstId node, Setting at) {
-        scratch_.clear();
-        for (node = through_locals(node, at); ast_.kind(node) == Syntax::Attribute && scratch_.size() < 256;
+        std::array<std::string_view, 16> parts;
+        std::size_t count = 0;
+        for (node = through_locals(node, at); ast_.kind(node) == Syntax::Attribute && count < parts.size();
              node = through_locals(ast_.child(node, 0), at)) {
-            scratch_.insert(0, source_.name_of(node)).insert(0, 1, '.');
+            parts[count++] = source_.name_of(node);
         }
-        if (ast_.kind(node) == Syntax::Alias) return keep(scratch_.insert(0, hidden_name(node)));
-        if (ast_.kind(node) != Syntax::Name || is_local(node, at)) return {};
-        return keep(scratch_.insert(0, source_.name_of(node)));
+        const bool is_import = ast_.kind(node) == Syntax::Alias;
+        if (!is_import && (ast_.kind(node) != Syntax::Name || is_local(node, at))) return {};
+        if (!is_import && count == 0) return keep_name(node).text();
+        is_import ? scratch_ = hidden_name(node) : scratch_ = source_.name_of(node);
+        while (count > 0) (scratch_ += '.') += parts[--count];
+        return keep(scratch_);
     }
 
     Term constant(AstId id) {
@@ -167,7 +183,7 @@ private:
 
     Term call(AstId node, Setting at, int depth) {
         const AstId callee = ast_.child(node, 0);
-        if (is_method(callee, at)) return {.is = Term::Is::method_call, .path = keep(source_.name_of(callee))};
+        if (is_method(callee, at)) return {.is = Term::Is::method_call, .path = keep_name(callee).text()};
         const std::string_view path = dotted(callee, at);
         if (path.empty()) return {};
         scratch_.clear();
@@ -207,16 +223,16 @@ private:
 
     template <class Make>
     const Parts* parts(std::size_t count, bool displayed, Make make) {
-        std::pmr::polymorphic_allocator<> arena{summary_.texts.get()};
-        Assignment* items = arena.allocate_object<Assignment>(count);
-        for (std::size_t index = 0; index < count; ++index) std::construct_at(items + index, make(index));
-        return arena.new_object<Parts>(Parts{{items, count}, displayed});
+        const std::span<Assignment> items = room<Assignment>(count);
+        for (std::size_t index = 0; index < count; ++index) std::construct_at(&items[index], make(index));
+        return std::construct_at(room<Parts>(1).data(), Parts{items, displayed});
     }
 
     const Source& source_;
     const Ast& ast_;
     Summary& summary_;
     SideTable<Symbol, Local> locals_;
+    SideTable<Symbol, const char*> kept_;
     std::string scratch_;
 };
 

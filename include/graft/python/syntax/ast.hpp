@@ -161,4 +161,11 @@ private:
     Buffer<AstId> children_;
 };
 
+constexpr bool is_definition(Syntax kind) { return kind == Syntax::FunctionDef || kind == Syntax::ClassDef; }
+
+/// A definition's own span leaves out its decorators; this has them.
+inline Span whole_span(const Ast& ast, AstId node) {
+    return {ast[is_definition(ast.kind(node)) ? ast.child(node, 0) : node].span.begin, ast[node].span.end};
+}
+
 }  // namespace graft::py

@@ -185,7 +185,7 @@ private:
             if (at == nullptr) return nullptr;
             if (*at == '#') at = read_comment(at);
             if (*at == '\0') return at;
-            if (!is_line_end(*at)) return change_indent(at, indent);
+            if (!is_line_end(*at)) return skip_statement(change_indent(at, indent));
             at = after_line_end(at);
         }
     }
@@ -214,7 +214,7 @@ private:
             if (indent.characters <= indents_.back().characters)
                 return refuse(at, "inconsistent use of tabs and spaces in indentation");
             indents_.push_back(indent);
-            return skip_body(push(Tok::indent, at, 0));
+            return push(Tok::indent, at, 0);
         }
         for (; indent.columns < indents_.back().columns; indents_.pop_back()) push(Tok::dedent, at, 0);
         if (indent.columns != indents_.back().columns)
@@ -224,12 +224,10 @@ private:
         return at;
     }
 
-    At skip_body(At at) {
-        const Buffer<Span>& skipped = source_.skipped;
-        // A body that shares the line of its head is not skipped.
-        while (skips_passed_ < skipped.size() && skipped[skips_passed_].begin < offset(at)) ++skips_passed_;
-        if (skips_passed_ == skipped.size() || skipped[skips_passed_].begin != offset(at)) return at;
-        return push(Tok::kw_pass, at, skipped[skips_passed_].end - offset(at));
+    At skip_statement(At at) {
+        if (skips_.empty() || at != text_ + skips_.front().begin) return at;
+        const Span skipped = std::exchange(skips_, skips_.subspan(1)).front();
+        return push(Tok::kw_pass, at, skipped.end - skipped.begin);
     }
 
     [[gnu::noinline]] At read_number(At at) {
@@ -357,7 +355,7 @@ private:
     At text_;
     At end_;
     NameCache names_;
-    std::size_t skips_passed_ = 0;
+    std::span<const Span> skips_ = source_.skipped.from(0);
     Buffer<At> brackets_;
     Buffer<Indent> indents_;
 };

@@ -24,7 +24,7 @@ void for_each_occurrence(std::string_view text, std::string_view word, Visit vis
     }
 }
 
-/// Whether the file has this identifier anywhere, even in a body that was skipped.
+/// Whether the file has this identifier anywhere, even in a definition that was skipped.
 inline bool has_identifier(const Source& source, std::string_view name) {
     if (source.symbols.find(name)) return true;
     if (source.skipped.empty()) return false;
@@ -40,37 +40,94 @@ inline bool has_identifier(const Source& source, std::string_view name) {
     return static_cast<bool>(source.all_symbols->find(name));
 }
 
-/// Where the bodies of a module's classes, functions and methods lie. With it, a second reading can skip some.
-struct Outline {
-    /// Searching the text for each new name stays cheap below this size.
-    static constexpr std::size_t max_text_size = std::size_t{1} << 20;
+/// Whether evaluating a node looks up the identifier that is its symbol.
+inline bool looks_up(const AstNode& node) {
+    const bool names = (node.kind == Syntax::Name) | (node.kind == Syntax::Attribute) | (node.kind == Syntax::Alias);
+    return names & !node.has(AstNode::stored | AstNode::deleted | AstNode::binder);
+}
 
-    /// Of the file as it was read.
-    std::size_t size = 0;
-    /// In order; a class comes before its methods.
-    Buffer<Span> bodies;
+/// What each part of a module looks up. With it, a second reading can skip the definitions that are of no interest.
+class Outline {
+public:
+    /// A definition in the module or in one of its classes, or else the module itself.
+    struct Part {
+        /// With its decorators.
+        Span span;
+        /// The parts within it are those from this index up to itself.
+        std::uint32_t first_inner = 0;
+        /// Its range of `hashes_`.
+        Span lookups;
+    };
 
     Outline() = default;
-    /// It stays empty where searching the bytes could miss an identifier.
     explicit Outline(const Source& source) : size(source.text->size()) {
-        if (source.encoding.empty() && !source.has_unicode_names && size <= max_text_size)
-            add_bodies(source.ast, source.ast.root());
+        // Searching the bytes for a new name must find every identifier, and stay cheap.
+        constexpr std::size_t max_size = std::size_t{1} << 20;
+        allows_skipping = source.encoding.empty() && !source.has_unicode_names && size <= max_size;
+        Drawing drawing{source};
+        drawing.add(source.ast.root(), AstId{1});
+        parts_.assign(drawing.parts.begin(), drawing.parts.end());
+        hashes_.assign(drawing.hashes.begin(), drawing.hashes.end());
+    }
+
+    /// Of the text.
+    std::size_t size = 0;
+    bool allows_skipping = false;
+
+    /// Inner ones first, and the module last.
+    [[nodiscard]] std::span<const Part> parts() const { return parts_; }
+    /// The hashes of what it looks up, other than in its inner parts.
+    [[nodiscard]] std::span<const std::uint32_t> lookups(const Part& part) const {
+        return std::span{hashes_}.subspan(part.lookups.begin, part.lookups.end - part.lookups.begin);
     }
 
 private:
-    static bool is_definition(Syntax kind) { return kind == Syntax::FunctionDef || kind == Syntax::ClassDef; }
+    struct Drawing {
+        const Source& source;
+        Buffer<Part> parts{};
+        Buffer<std::uint32_t> hashes{};
+        /// For each symbol, the latest part that looked it up.
+        std::vector<std::uint32_t> seen_in = std::vector<std::uint32_t>(source.symbols.size(), UINT32_MAX);
 
-    void add_bodies(const Ast& ast, AstId suite) {
-        for (const AstId statement : ast.children(suite)) {
-            if (!is_definition(ast.kind(statement))) continue;
-            const AstId body = ast.children(statement).back();
-            const AstId first = ast.child(body, 0);
-            // A definition's span leaves out its decorators.
-            bodies.push_back(
-                {ast[is_definition(ast.kind(first)) ? ast.child(first, 0) : first].span.begin, ast[body].span.end});
-            if (ast.kind(statement) == Syntax::ClassDef) add_bodies(ast, body);
+        /// Its nodes are those from `first` to `id`.
+        void add(AstId id, AstId first) {
+            const Ast& ast = source.ast;
+            const auto first_inner = static_cast<std::uint32_t>(parts.size());
+            const AstId suite = ast.kind(id) == Syntax::ClassDef ? ast.children(id).back() : id;
+            const auto statements =
+                ast.kind(id) == Syntax::FunctionDef ? std::span<const AstId>{} : ast.children(suite);
+            const auto for_each_inner = [&](auto visit) {
+                for (const AstId each : statements) {
+                    // The head of a method is its class's code.
+                    if (is_definition(ast.kind(each)))
+                        visit(each, ast.first_in(suite == id ? each : ast.children(each).back()));
+                }
+            };
+            for_each_inner([&](AstId inner, AstId start) { add(inner, start); });
+            const auto begin = static_cast<std::uint32_t>(hashes.size());
+            for_each_inner(
+                [&](AstId inner, AstId start) { note(std::exchange(first, AstId{inner.index + 1}), start); });
+            note(first, id);
+            parts.push_back({whole_span(ast, id), first_inner, {begin, static_cast<std::uint32_t>(hashes.size())}});
         }
-    }
+
+        /// It has no branch, as none could be predicted.
+        void note(AstId first, AstId end) {
+            const auto part = static_cast<std::uint32_t>(parts.size());
+            std::uint32_t* out = hashes.extend(end.index - first.index);
+            std::uint32_t* const seen = seen_in.data();
+            seen[0] = part;
+            for (const AstNode *node = &source.ast[first], *last = &source.ast[end]; node != last; ++node) {
+                const Symbol symbol{node->symbol.index * (looks_up(*node) ? 1U : 0U)};
+                *out = source.symbols.hash_of(symbol);
+                out += std::exchange(seen[symbol.index], part) != part ? 1 : 0;
+            }
+            hashes.truncate(static_cast<std::size_t>(out - hashes.data()));
+        }
+    };
+
+    std::vector<Part> parts_;
+    std::vector<std::uint32_t> hashes_;
 };
 
 }  // namespace graft::py

@@ -8,7 +8,7 @@ namespace graft::py {
 inline constexpr std::size_t max_source_size = std::size_t{1} << 29;
 
 /// Parses a module in the grammar of any Python from 3.8 to 3.14. An error has its position.
-/// `skipped` are bodies from the Outline of this very text, in order; each is read as a `pass`.
+/// `skipped` are whole statements, from the Outline of this very text, in order; each is read as a `pass`.
 inline Result<Source> parse(std::string bytes, Buffer<Span> skipped = {}) {
     if (bytes.size() > max_source_size) return fail("the file is larger than 512 MiB");
     const auto located = [](Error error, std::string_view text) {

@@ -20,7 +20,7 @@ struct Source {
     Buffer<std::uint32_t> line_starts;
     /// Some name is not ASCII, so its text may differ from its symbol's.
     bool has_unicode_names = false;
-    /// Bodies that no rule needed. The tree has a Pass for each, and `symbols` lacks their names.
+    /// Definitions that no rule needed. The tree has a Pass for each, and `symbols` lacks their names.
     Buffer<Span> skipped;
     /// With those names too, once `has_identifier` has needed them.
     mutable std::shared_ptr<const Symbols> all_symbols;
