@@ -6,6 +6,7 @@
 #include <graft/tool/diff.hpp>
 #include <graft/tool/form.hpp>
 #include <graft/tool/parallel.hpp>
+#include <graft/tool/replace.hpp>
 #include <memory>
 
 namespace graft::tool {
@@ -34,11 +35,8 @@ public:
         for_each_job("rewriting", [&](Job& job, Outcome& outcome) { return process(job, outcome); });
         if (!settings_.write) return;
         const Uninterrupted uninterrupted;
-        for_each_job("writing", [](Job& job, Outcome& outcome) -> Result<> {
-            GRAFT_LET(current, read_file(outcome.path));
-            if (current != job.bytes) return fail("the file changed while it was being rewritten");
-            return replace_file(outcome.path, job.replacement);
-        });
+        for_each_job("writing",
+                     [](Job& job, Outcome& outcome) { return replace_file(outcome.path, job.bytes, job.replacement); });
     }
 
 private:
