@@ -1,7 +1,9 @@
 #pragma once
 
 #include <graft/python/syntax/characters.hpp>
+#include <graft/python/syntax/encoding.hpp>
 #include <graft/python/syntax/source.hpp>
+#include <tuple>
 
 namespace graft::py {
 
@@ -19,13 +21,31 @@ public:
             first == std::string_view::npos ? "\n" : text_.substr(first, text_.substr(first, 2) == "\r\n" ? 2 : 1);
     }
 
-    /// With its decorators.
-    [[nodiscard]] Span span_of(AstId statement) const {
-        const Ast& ast = source_.ast;
-        const bool is_definition =
-            ast.kind(statement) == Syntax::FunctionDef || ast.kind(statement) == Syntax::ClassDef;
-        return {ast[is_definition ? ast.child(statement, 0) : statement].span.begin, ast[statement].span.end};
+    /// Patches at one place keep their order.
+    static std::string apply(std::string_view text, std::span<const Patch> patches) {
+        std::vector<std::tuple<std::uint32_t, std::uint32_t, std::size_t>> order;
+        for (const Patch& patch : patches) order.emplace_back(patch.span.begin, patch.span.end, order.size());
+        std::sort(order.begin(), order.end());
+        std::string patched;
+        std::uint32_t done = 0;
+        for (const auto& [begin, end, index] : order) {
+            (patched += Span{done, std::max(done, begin)}.in(text)) += patches[index].text;
+            done = std::max(done, end);
+        }
+        return patched += text.substr(done);
     }
+
+    [[nodiscard]] std::string_view newline() const { return newline_; }
+
+    /// Of the logical line that holds `offset`, with the comments and the blank lines after it.
+    [[nodiscard]] std::size_t line_size(std::uint32_t offset) const {
+        const std::uint32_t* next = std::upper_bound(source_.line_starts.begin(), source_.line_starts.end(), offset);
+        return (next != source_.line_starts.end() ? *next : text_.size()) -
+               (next != source_.line_starts.begin() ? next[-1] : 0);
+    }
+
+    /// With its decorators.
+    [[nodiscard]] Span span_of(AstId statement) const { return whole_span(source_.ast, statement); }
 
     /// A line of its own, indented alike, above the logical line that holds `offset`.
     [[nodiscard]] Patch line_above(std::uint32_t offset, std::string_view text) const {
@@ -33,13 +53,21 @@ public:
         return {{margin(start), margin(start)}, concat(indentation(start), text, newline_)};
     }
 
+    /// Puts a comment above its logical line, but not on the two lines where it would declare an encoding.
+    [[nodiscard]] Patch lift(Span comment) const {
+        Patch patch = line_above(comment.begin, comment.in(text_));
+        if (line_start(comment.begin) == source_.line_starts[0] && !declared_encoding(comment.in(text_)).empty())
+            patch.text.insert(0, concat(newline_, newline_));
+        return patch;
+    }
+
     [[nodiscard]] Patch insert_before(AstId statement, std::string_view text) const {
-        const std::uint32_t begin = span_of(statement).begin;
+        const std::uint32_t begin = whole_span(source_.ast, statement).begin;
         return line_start(begin) == begin ? line_above(begin, text) : Patch{{begin, begin}, concat(text, "; ")};
     }
 
     [[nodiscard]] Patch insert_after(AstId statement, std::string_view text) const {
-        const Span span = span_of(statement);
+        const Span span = whole_span(source_.ast, statement);
         if (line_start(span.begin) != span.begin || at(skip_space(span.end)) == ';')
             return {{span.end, span.end}, concat("; ", text)};
         const auto end =
@@ -49,7 +77,7 @@ public:
 
     /// For a simple statement that another follows in its suite. A comment after it stays where it is.
     [[nodiscard]] Patch remove(AstId statement) const {
-        const Span span = span_of(statement);
+        const Span span = whole_span(source_.ast, statement);
         std::uint32_t end = skip_space(span.end);
         if (at(end) == ';') end = skip_space(end + 1);
         if (!is_line_end(at(end)) || line_start(span.begin) != span.begin) return {{span.begin, end}, ""};

@@ -3,6 +3,7 @@
 // The text of one node, given that of its operands.
 
 #include <graft/python/adapter/program.hpp>
+#include <graft/python/syntax/characters.hpp>
 
 namespace graft::py {
 
@@ -13,7 +14,24 @@ struct Slot {
     bool enclosed = false;
 };
 
-inline Precedence precedence_of(const Ast& ast, AstId syntax) {
+/// Whether a tuple has parentheses of its own, and not only those of its first element as in `((a)), b`.
+inline bool is_enclosed(const Source& source, AstId tuple) {
+    const auto elements = source.ast.children(tuple);
+    if (elements.empty()) return true;
+    const std::string& text = *source.text;
+    const Span first = source.ast[elements[0]].span;
+    int depth = 0;
+    for (std::size_t at = source.ast[tuple].span.begin; at < source.ast[tuple].span.end; ++at) {
+        if (at == first.begin) at = first.end;
+        if (text[at] == ',') break;
+        if (text[at] == '#') at = text.find_first_of("\r\n", at);
+        depth += text[at] == '(' ? 1 : (text[at] == ')' ? -1 : 0);
+    }
+    return depth > 0;
+}
+
+inline Precedence precedence_of(const Source& source, AstId syntax) {
+    const Ast& ast = source.ast;
     switch (ast.kind(syntax)) {
         case Syntax::BinOp:
         case Syntax::UnaryOp:
@@ -22,14 +40,7 @@ inline Precedence precedence_of(const Ast& ast, AstId syntax) {
         case Syntax::IfExp: return Precedence::conditional;
         case Syntax::Lambda: return Precedence::lambda;
         case Syntax::Await: return Precedence::await;
-        case Syntax::Tuple: {
-            const auto elements = ast.children(syntax);
-            return elements.empty() ||
-                           ast[elements[0]].span.begin >
-                               ast[syntax].span.begin + (ast[elements[0]].has(AstNode::parenthesised) ? 1 : 0)
-                       ? Precedence::atom
-                       : Precedence::none;
-        }
+        case Syntax::Tuple: return is_enclosed(source, syntax) ? Precedence::atom : Precedence::none;
         case Syntax::NamedExpr:
         case Syntax::Yield:
         case Syntax::YieldFrom: return Precedence::none;
@@ -54,6 +65,7 @@ inline Slot slot_of(const Program& program, NodeId user, std::size_t index) {
         return {index == 0 && level != Precedence::comparison ? level : tighter(level)};
     }
     if (is<Unary>(program, user)) return {precedence_of(program, user)};
+    if (is<Slice>(program, user)) return {Precedence::conditional, true};
     if (is<Keyword, Tuple, List>(program, user) || (is<Call, Subscript>(program, user) && index > 0))
         return {Precedence::lambda, true};
     const bool is_whole_value =
@@ -62,10 +74,15 @@ inline Slot slot_of(const Program& program, NodeId user, std::size_t index) {
                                                                                         : Slot{};
 }
 
-/// Puts `text`, which binds as tightly as `level`, in parentheses if its slot needs that.
-inline std::string fitted(std::string text, Precedence level, Slot slot) {
-    const bool breaks_line = !slot.enclosed && text.find_first_of("\r\n") != std::string::npos;
-    return level < slot.loosest || breaks_line ? concat('(', text, ')') : text;
+/// It needs parentheses before an attribute: `1.real` would be read as the number `1.`.
+inline bool is_number(const Program& program, NodeId node) {
+    return is<Constant>(program, node) && is_digit(program.text_of(node)[0]);
+}
+
+/// A tuple that an edit made as an index. It needs no parentheses, and cannot have them around a slice.
+inline bool is_new_index(const Program& program, NodeId tuple) {
+    const NodeId user = program.origins[tuple].syntax ? NodeId{} : only_user(program, value_of(tuple));
+    return is<Subscript>(program, user) && program.source_of(user, 1) == tuple && program.operand_count(tuple) > 0;
 }
 
 /// An expression with no blocks, or a simple statement. `operand(index)` gives the text of one, fitted to its slot.
@@ -83,11 +100,8 @@ Result<std::string> spell(const Program& program, NodeId node, Operand operand) 
         case Python::id<Read>:
         case Python::id<Load>: return std::string{program.name_of(program.variable_of(node))};
         case Python::id<Attribute>: {
-            // `1.real` would be read as the number `1.`.
             const std::string object = operand(0);
-            const bool is_number =
-                is<Constant>(program, program.source_of(node, 0)) && object[0] >= '0' && object[0] <= '9';
-            return concat(is_number ? concat('(', object, ')') : object, '.',
+            return concat(is_number(program, program.source_of(node, 0)) ? concat('(', object, ')') : object, '.',
                           symbols[program.fields<Attribute>(node).name]);
         }
         case Python::id<Subscript>: return concat(operand(0), '[', operand(1), ']');
@@ -99,15 +113,27 @@ Result<std::string> spell(const Program& program, NodeId node, Operand operand) 
         }
         case Python::id<Call>: return concat(operand(0), '(', list(1), ')');
         case Python::id<Keyword>: return concat(symbols[program.fields<Keyword>(node).name], '=', operand(0));
-        case Python::id<Tuple>: return concat('(', list(0), program.operand_count(node) == 1 ? ",)" : ")");
+        case Python::id<Tuple>: {
+            const std::string elements = list(0) + (program.operand_count(node) == 1 ? "," : "");
+            return is_new_index(program, node) ? elements : concat('(', elements, ')');
+        }
+        case Python::id<Slice>: {
+            const Slice slice = program.fields<Slice>(node);
+            std::size_t index = 0;
+            std::string text = slice.has_lower ? operand(index++) + ':' : ":";
+            if (slice.has_upper) text += operand(index++);
+            return slice.has_step ? concat(text, ':', operand(index)) : text;
+        }
         case Python::id<List>: return concat('[', list(0), ']');
         case Python::id<Discard>: return operand(0);
         case Python::id<Bind>:
         case Python::id<Store>: {
             const std::string_view name = program.name_of(program.variable_of(node));
             if (!is<Import>(program, program.source_of(node, 0))) return concat(name, " = ", operand(0));
-            const std::string_view module = symbols[program.fields<Import>(program.source_of(node, 0)).module];
-            return module == name ? concat("import ", name) : concat("import ", module, " as ", name);
+            const Import fields = program.fields<Import>(program.source_of(node, 0));
+            const std::string_view imported = symbols[fields.name ? fields.name : fields.module];
+            return concat(fields.name ? concat("from ", symbols[fields.module], ' ') : "", "import ", imported,
+                          imported == name ? "" : concat(" as ", name));
         }
         default: return fail(concat("cannot write a new '", info_of(program, node).name, "' node"), program.span(node));
     }

@@ -80,10 +80,9 @@ protected:
     /// The variable, attribute or item that a node sets or deletes; `object` is the index of that operand.
     std::string place(NodeId node, std::size_t object) {
         if (program_.variable_of(node)) return std::string{name_of(node)};
-        const bool is_constant = is<Constant>(program_, program_.source_of(node, object));
         std::string text = take(node, object, Precedence::atom);
         if (is<SetSubscript, DeleteSubscript>(program_, node)) return concat(text, '[', take(node, object + 1), ']');
-        return concat(is_constant ? concat('(', text, ')') : text, '.',
+        return concat(is_number(program_, program_.source_of(node, object)) ? concat('(', text, ')') : text, '.',
                       spelled(is<SetAttribute>(program_, node) ? program_.fields<SetAttribute>(node).name
                                                                : program_.fields<DeleteAttribute>(node).name));
     }

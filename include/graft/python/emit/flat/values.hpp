@@ -80,9 +80,11 @@ protected:
 
     /// A name that the file does not have, for a truth value. It holds nothing that needs to be released.
     std::string flag() {
-        for (;;) {
-            if (std::string name = concat('_', ++frame_.names); !program_.source.symbols.find(name)) return name;
+        for (std::size_t number = free_numbers_.empty() ? 1 : free_numbers_.back() + 1;
+             free_numbers_.size() <= frame_.names; ++number) {
+            if (!program_.source.symbols.find(concat('_', number))) free_numbers_.push_back(number);
         }
+        return concat('_', free_numbers_[frame_.names++]);
     }
     std::string temporary() { return adopt(flag()); }
     /// Makes a name a temporary of this suite.
@@ -174,17 +176,13 @@ private:
 
     std::string part(NodeId node) {
         switch (program_.kind(node)) {
-            case Python::id<Keyword>: return concat(spelled(program_.fields<Keyword>(node).name), '=', take(node, 0));
+            case Python::id<Keyword>:
+            case Python::id<Slice>:
+                return *spell(program_, node, [&](std::size_t index) {
+                    return take(node, index, slot_of(program_, node, index).loosest);
+                });
             case Python::id<Starred>: return concat('*', take(node, 0));
             case Python::id<Tuple>: return take_all(node) + (program_.operand_count(node) == 1 ? "," : "");
-            case Python::id<Slice>: {
-                const Slice slice = program_.fields<Slice>(node);
-                std::size_t index = 0;
-                const auto bound = [&](bool given) { return given ? take(node, index++, Precedence::logical_or) : ""; };
-                std::string text = bound(slice.has_lower) + ':';
-                text += bound(slice.has_upper);
-                return slice.has_step ? concat(text, ':', bound(true)) : text;
-            }
             default: {
                 std::string layout;
                 for (std::size_t index = 0; index < program_.operand_count(node); ++index) layout += take(node, index);
@@ -194,6 +192,8 @@ private:
     }
 
     std::vector<Code> codes_;
+    /// Each `n` so far for which the file has no name `_n`.
+    Buffer<std::size_t> free_numbers_;
     /// Those before `spilled_` wait no more, and none from `operations_end_` on is an operation.
     Buffer<NodeId> waiting_;
     std::size_t spilled_ = 0;
