@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from behaviour import behaviour
-from harness import cases, program
+from harness import cases, graft_opt, program
 from random_programs import program as random_program
 
 TOOLS = {"lowered": ("graft-opt", "--emit", "anf-python"), "optimised": ("small-compiler",)}
@@ -98,6 +98,33 @@ def test_long_functions_nest_no_deeper_than_python_allows():
     arms = "".join(f"    elif n == {k}: n = 0\n" for k in range(300))
     source = f"def f():\n    n = 7\n{steps}    if n < 0: n = 1\n{arms}    return n\n"
     assert behaviour(lowered("lowered", source)) == behaviour(source)
+
+
+def each(form):
+    return "".join(form.format(i=i) for i in range(40))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        " if n < 0: pass\n" + each(" elif n == {i}: v{i} = t(n)\n"),
+        " if n: u = 1\n else: u = 2\n if n < 0: u = 3\n"
+        + each(" elif n == {i}: u = v{i} = 4\n")
+        + " else: u = 5\n t(u)\n",
+        " t(n" + each(" and (v{i} := n - {i})") + ")\n",
+        " t(-1" + each(" < (v{i} := {i} % (n + 1))") + ")\n",
+        " while True:\n" + each("  v{i} += 1\n  if v{i} > n: break\n"),
+        " for k in range(n):\n"
+        + each("  v{i} += k\n  if k == {i}: continue\n  if v{i} > 99: break\n")
+        + " else: del v3\n",
+    ],
+    ids=["elif", "dead-before", "and", "comparisons", "breaks", "continues"],
+)
+def test_many_variables_on_many_paths_go_through_cells(body):
+    source = "def g(n):\n" + each(" v{i} = {i}\n") + body + " return " + each("v{i}, ")
+    source += "\ndef f():\n return [t(g(n)) for n in (45, 39, 17, 3, 0)]\n"
+    assert behaviour(lowered("lowered", source)) == behaviour(source)
+    assert b"cell(" in graft_opt("--emit", "anf", "-", input=source.encode()).stdout
 
 
 def test_a_function_that_is_compiled_from_its_source_keeps_it(tmp_path):

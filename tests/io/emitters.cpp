@@ -18,6 +18,14 @@ TEMPLATE_TEST_CASE("any tree has a table and a picture", "", SymbolTree<Toy>, Po
     CHECK(picture.find(R"("%0" -> "%2" [label=" 1" ];)") != std::string::npos);
 }
 
+TEST_CASE("a label is one line of UTF-8, whatever bytes it had") {
+    using namespace std::string_view_literals;
+    CHECK(printable("a\0\x1b\xff\xc3(\xc2\x85\xed\xa0\x80\xc0\x80"sv) ==
+          R"(a\x00\x1b\xff\xc3(\xc2\x85\xed\xa0\x80\xc0\x80)");
+    CHECK(printable("é中😀") == "é中😀");
+    CHECK(printable("é中😀", 3) == "é中...");
+}
+
 TEST_CASE("further results, empty blocks and names are shown, and a name stays text") {
     SymbolTree<Toy> tree;
     const Handle halves = ok(tree.add<Split>(tree.add<In>()));

@@ -38,7 +38,7 @@ inline Refusal refusal(const Lines& lines, std::string_view function, Span span,
 
 /// The lowered functions of one file, as the nodes of the top-level block. A function's free flags are the attributes
 /// of its note.
-class Module : public SymbolTree<Functional> {
+class Module : public Graph<Functional> {
 public:
     /// Values are references. What can change is behind them, and every node that looks there says so.
     static constexpr bool immutable_values = true;
@@ -107,7 +107,7 @@ public:
     }
 
     void inherit(NodeId heir, std::span<const NodeId> fused, std::string_view rule, bool gives_result) {
-        SymbolTree::inherit(heir, fused, rule, gives_result);
+        Graph::inherit(heir, fused, rule, gives_result);
         Origin origin = origins[fused.front()];
         if (!gives_result) origin.name = {};
         origins.at(heir) = origin;

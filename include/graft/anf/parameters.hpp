@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/anf/module.hpp>
+#include <graft/support/flat_map.hpp>
 
 namespace graft::anf {
 
@@ -33,28 +34,29 @@ inline bool is_seen_by(const Module& module, NodeId value, NodeId block) {
     return !block;
 }
 
-}  // namespace detail
-
-/// Removes the parameters of these blocks that only ever receive one value, and then of the blocks that this affects.
-inline std::size_t remove_trivial_parameters(Module& module, Buffer<NodeId> blocks) {
+/// Of these blocks, and then of those that this affects. They are taken in order, so that a use moves only once.
+inline std::size_t remove_trivial_parameters(Module& module, Buffer<NodeId> blocks, bool is_as_lowered) {
+    FlatMap<NodeId, bool> is_done;
     std::size_t removed = 0;
     Buffer<NodeId> jumps;
     Buffer<std::size_t> kept;
     Buffer<ValueId> operands;
-    while (!blocks.empty()) {
-        const NodeId block = blocks.pop_back();
-        if (!detail::is_only_jumped_to(module, block)) continue;
+    for (std::size_t next = 0; next < blocks.size(); ++next) {
+        const NodeId block = blocks[next];
+        is_done.at(block) = true;
+        if (!is_only_jumped_to(module, block)) continue;
         kept.clear();
         std::size_t count = 0;
         for (NodeId node = module.first(module.first_block(block)); is<Parameter>(module, node); ++count) {
             const NodeId parameter = std::exchange(node, module.next(node));
-            const ValueId only = detail::only_argument(module, block, parameter, count);
-            if (!only || !detail::is_seen_by(module, module.producer(only), block)) {
+            const ValueId only = only_argument(module, block, parameter, count);
+            if (!only || !(is_as_lowered || is_seen_by(module, module.producer(only), block))) {
                 kept.push_back(count);
                 continue;
             }
             for (const NodeId user : module.users(value_of(parameter))) {
-                if (is<Jump>(module, user)) blocks.push_back(module.source_of(user, 0));
+                if (is<Jump>(module, user) && std::exchange(is_done.at(module.source_of(user, 0)), false))
+                    blocks.push_back(module.source_of(user, 0));
             }
             module.replace_uses(value_of(parameter), only);
             module.erase(parameter);
@@ -73,13 +75,15 @@ inline std::size_t remove_trivial_parameters(Module& module, Buffer<NodeId> bloc
     return removed;
 }
 
-/// The same for every block. Lowering leaves no such parameter, but folding a branch can.
+}  // namespace detail
+
+/// Removes the parameters of blocks that only ever receive one value. Lowering leaves none, but folding a branch can.
 inline std::size_t remove_trivial_parameters(Module& module) {
     Buffer<NodeId> blocks;
     for (const NodeId node : all_nodes(module)) {
         if (module.has_role(node, Role::block)) blocks.push_back(node);
     }
-    return remove_trivial_parameters(module, std::move(blocks));
+    return detail::remove_trivial_parameters(module, std::move(blocks), false);
 }
 
 /// Calls `wrap(place, parameter)` for each parameter of a function. It may put nodes at `place`, such as a cast, and

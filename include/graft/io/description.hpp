@@ -2,6 +2,7 @@
 
 // What the table and the picture of a tree say of each node.
 
+#include <graft/support/text.hpp>
 #include <graft/tree/queries.hpp>
 #include <string>
 #include <unordered_map>
@@ -20,21 +21,35 @@ struct NoteLabels {
     }
 };
 
-/// One line of at most about `width` bytes, with control characters written as escapes.
-inline std::string printable(std::string_view text, std::size_t width = 60) {
-    std::string line;
-    for (const char c : text) {
-        const auto byte = static_cast<unsigned char>(c);
-        const bool starts_character = (byte & 0xC0) != 0x80;
-        if (line.size() >= width && starts_character) return line + "...";
-        constexpr std::string_view digits = "0123456789abcdef";
-        if (byte >= 0x20 && byte != 0x7F) {
-            line += c;
-        } else {
-            line += c == '\n' ? "\\n" : concat("\\x", digits[byte / 16], digits[byte % 16]);
-        }
+/// The length of the UTF-8 character that starts `text`; 0 if it is malformed, or a control character.
+inline std::size_t printable_length(std::string_view text) {
+    const auto first = static_cast<unsigned char>(text[0]);
+    if (first < 0x80) return first >= 0x20 && first != 0x7F ? 1 : 0;
+    const std::size_t length = first >= 0xF0 ? 4 : (first >= 0xE0 ? 3 : 2);
+    if (first < 0xC0 || first > 0xF4 || text.size() < length) return 0;
+    std::uint32_t code = first & (0x7FU >> length);
+    for (const unsigned char byte : text.substr(1, length - 1)) {
+        if ((byte & 0xC0) != 0x80) return 0;
+        code = (code << 6) | (byte & 0x3FU);
     }
-    return line;
+    const std::uint32_t least = length == 2 ? 0xA0 : (length == 3 ? 0x800 : 0x10000);
+    const bool ends_line = code == 0x2028 || code == 0x2029;
+    const bool is_no_character = (code >= 0xD800 && code <= 0xDFFF) || (code | 1U) == 0xFFFF || code > 0x10FFFF;
+    return code < least || ends_line || is_no_character ? 0 : length;
+}
+
+/// One line of UTF-8, of at most about `width` bytes. What is not printable is written as escapes.
+inline std::string printable(std::string_view text, std::size_t width = 60) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string line;
+    while (!text.empty() && line.size() < width) {
+        const std::size_t length = printable_length(text);
+        const auto byte = static_cast<unsigned char>(text[0]);
+        if (length == 0) line += byte == '\n' ? "\\n" : concat("\\x", digits[byte / 16], digits[byte % 16]);
+        line.append(text.data(), length);
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return text.empty() ? line : line + "...";
 }
 
 /// Numbers nodes in program order, so that equal trees print alike whatever edits made them.

@@ -61,16 +61,37 @@ def test_the_table_shows_edges_and_blocks():
     assert ["%7", "merge", "x", "%1", "%6", "%8"] in rows
 
 
-def drawn_texts(source):
-    picture = subprocess.run(["dot", "-Tjson"], input=emit("dot", source), capture_output=True, text=True, check=True)
+def drawn_texts(source, form="dot"):
+    picture = subprocess.run(["dot", "-Tjson"], input=emit(form, source), capture_output=True, text=True, check=True)
     assert picture.stderr == ""
     boxes = json.loads(picture.stdout)["objects"]
     return [step["text"] for box in boxes for step in box.get("_ldraw_", []) if step["op"] == "T"]
 
 
 @pytest.mark.parametrize("literal", [r'"\"]; a -> b [x=\""', r"r'\N \G \l \\'", "'&lt; <b>&amp;</b> {a|b}'", "'é中'"])
-def test_text_stays_text_in_graphviz(literal):
-    assert f"constant {literal}" in drawn_texts(f"x = {literal}\n")
+@pytest.mark.parametrize("form", ["dot", "anf-dot"])
+def test_text_stays_text_in_graphviz(literal, form):
+    assert f"constant {literal}" in drawn_texts(f"def f(): return {literal}\n", form)
+
+
+@pytest.mark.parametrize("form", ["table", "anf", "dot", "anf-dot"])
+def test_control_characters_are_shown_as_escapes(form):
+    source = "def f(): return '''a\nb\x1b[2J\x0c\x85\u2028\uffff'''\n"
+    shown = r"'''a\nb\x1b[2J\x0c\xc2\x85\xe2\x80\xa8\xef\xbf\xbf'''"
+    assert shown in ("".join(drawn_texts(source, form)) if form.endswith("dot") else emit(form, source))
+
+
+@pytest.mark.parametrize("form", ["flat", "anf-python"])
+def test_generated_names_are_none_that_the_file_has(form):
+    names = "_1, _2, _\uff13, _\uff41nf, _anf2_start, _anf3_make, _e0, x_1, x_1_, x_2, then_3, iter, next, slice, super"
+    source = f"""
+{names} = range(15)
+def g(x):
+    a, b = [y for y in (x, -x)][::-1]
+    return (lambda: (a, b, {names}))() if x else 0
+def f(): return g(1), ({names})
+"""
+    assert behaviour(emit(form, source)) == behaviour(source)
 
 
 def test_the_picture_names_layers():

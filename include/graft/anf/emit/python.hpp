@@ -6,12 +6,15 @@
 
 namespace graft::anf {
 
-/// A name for the runtime that no name in the text starts with.
-inline std::string runtime_name(std::string_view text) {
+/// A name for the runtime that the file does not have, by itself or with the endings that Definitions gives it.
+inline std::string runtime_name(const Symbols& symbols) {
     std::string name = "_anf";
-    for (int number = 2; text.find(name) != std::string_view::npos; ++number) name = concat("_anf", number);
+    for (int number = 2; symbols.find(name) || symbols.find(name + "_start") || symbols.find(name + "_make"); ++number)
+        name = concat("_anf", number);
     return name;
 }
+
+inline std::string runtime_name(std::string_view text) { return runtime_name(py::parse(std::string{text})->symbols); }
 
 /// The decorator of a `def` that compiles it from its source, as `torch.jit.script` does, and could not read its graph.
 inline py::AstId source_reader(const py::Source& source, py::AstId definition) {
@@ -38,9 +41,9 @@ inline Result<std::string> to_python(const Module& module, const py::Source& sou
     for (AstId id{1}; id <= ast.root(); ++id.index) {
         if (ast.kind(id) == py::Syntax::FunctionDef) definitions[ast[id].span.begin] = id;
     }
-    const std::string name = runtime_name(*source.text);
-    std::string newline;
-    std::optional<Definitions> writer;
+    const std::string name = runtime_name(source.symbols);
+    const std::string_view newline = layout.newline();
+    Definitions writer{module, name, newline};
     std::string text;
     std::uint32_t done = 0;
     const auto copy_to = [&](std::uint32_t offset) {
@@ -60,22 +63,19 @@ inline Result<std::string> to_python(const Module& module, const py::Source& sou
             }
             continue;
         }
-        if (!writer) {
+        if (text.empty()) {
             const auto statements = ast.children(ast.root());
             const AstId outer = *std::find_if(statements.begin(), statements.end(),
                                               [&](AstId each) { return ast[each].span.end > whole.begin; });
-            const py::Layout::Patch above = layout.line_above(layout.span_of(outer).begin, "");
-            newline = above.text.substr(above.text.find_first_of("\r\n"));
-            writer.emplace(module, name, newline);
-            copy_to(above.span.begin);
+            copy_to(layout.line_above(whole_span(ast, outer).begin, "").span.begin);
             text += runtime(name, newline);
         }
         const std::string margin = layout.line_above(whole.begin, "").text;
-        const std::uint32_t first = layout.span_of(ast.child(ast.child(definitions[whole.begin], 5), 0)).begin;
+        const std::uint32_t first = whole_span(ast, ast.child(ast.child(definitions[whole.begin], 5), 0)).begin;
         const std::uint32_t first_line = layout.line_above(first, "").span.begin;
         const bool on_own_line = first_line > whole.begin;
         copy_to(on_own_line ? first_line : first);
-        const std::string body = writer->body(function, margin.substr(0, margin.size() - newline.size()));
+        const std::string body = writer.body(function, margin.substr(0, margin.size() - newline.size()));
         text += std::string_view{body}.substr(on_own_line ? newline.size() : 0);
         done = whole.end;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/anf/module.hpp>
+#include <graft/io/description.hpp>
 
 namespace graft::anf {
 
@@ -85,10 +86,18 @@ public:
     }
 
 private:
-    std::string one_line(Symbol spelling) const {
-        std::string text;
-        for (const char c : module_.symbols[spelling]) text += c == '\n' ? "\\n" : (c == '\r' ? "" : concat(c));
-        return text;
+    static std::string one_line(std::string_view text) { return printable(text, std::string::npos); }
+    [[nodiscard]] std::string one_line(Symbol spelling) const { return one_line(module_.symbols[spelling]); }
+
+    template <class T>
+    static std::string spelled(const T& flag) {
+        if constexpr (std::same_as<T, std::string>) {
+            return concat('"', one_line(flag), '"');
+        } else if constexpr (std::same_as<T, bool>) {
+            return flag ? "True" : "False";
+        } else {
+            return std::to_string(flag);
+        }
     }
 
     std::string name(NodeId node) {
@@ -116,7 +125,7 @@ private:
         const Origin origin = module_.origins[node];
         const Position at = lines_.locate(origin.span.begin);
         text_ += concat("  # ", at.line, ':', at.column);
-        if (origin.scope != known_scope) text_ += concat(" in ", module_.symbols[origin.scope]);
+        if (origin.scope != known_scope) text_ += concat(" in ", one_line(origin.scope));
         text_ += '\n';
     }
 
@@ -130,19 +139,9 @@ private:
                                            return concat(name(parameter), fallback ? "=" : "", one_line(fallback));
                                        }),
                         ')');
-        for (const auto& [flag, value] : module_.note(function).attributes) {
-            text_ += concat(' ', flag, '=',
-                            std::visit(
-                                []<class T>(const T& held) -> std::string {
-                                    if constexpr (std::same_as<T, std::string>)
-                                        return concat('"', held, '"');
-                                    else if constexpr (std::same_as<T, bool>)
-                                        return held ? "True" : "False";
-                                    else
-                                        return std::to_string(held);
-                                },
-                                value));
-        }
+        for (const auto& [flag, value] : module_.note(function).attributes)
+            text_ +=
+                concat(' ', one_line(flag), '=', std::visit([](const auto& held) { return spelled(held); }, value));
         text_ += ':';
         finish_line(function, outermost ? Symbol{} : module_.origins[function].scope);
     }

@@ -104,7 +104,7 @@ private:
             operand = run(block);
         }
         arrive(done, {values_[operand], need == Need::both ? truth(operand) : ValueId{}});
-        const Carried result = land(done, need == Need::both ? 2 : 1);
+        const Carried result = go_on(done, need == Need::both ? 2 : 1);
         if (result[1]) truths_.at(node) = result[1];
         return result[0];
     }
@@ -125,7 +125,7 @@ private:
             outcome = add(Binary{{}, get<py::Give>(source_.last(block)).comparison}, std::exchange(left, right), right);
         }
         arrive(done, {outcome});
-        return land(done, 1)[0];
+        return go_on(done, 1)[0];
     }
 
     ValueId conditional(NodeId node) {
@@ -136,7 +136,7 @@ private:
             rewind(done.mark);
             block_ = std::exchange(other, {});
         }
-        return land(done, 1)[0];
+        return go_on(done, 1)[0];
     }
 
     void if_statement(NodeId node) {
@@ -156,15 +156,20 @@ private:
             block_ = other;
         }
         arrive(done);
-        land(done);
+        go_on(done);
     }
 
     void loop(NodeId node) {
         const ValueId iterator = is<py::For>(source_, node) ? add(Iterate{}, input(node)) : ValueId{};
         BlockId body = source_.first_block(node);
-        const NodeId merges = source_.first(body);
+        Join exits = join_after(node, survey_.jumps_of(node));
+        NodeId merges = source_.first(body);
+        const NodeId boxed = is_too_wide(merges, survey_.jumps_of(node)) ? std::exchange(merges, {}) : NodeId{};
+        box(boxed);
         const BlockId header = enter_loop(merges);
-        Loop here{header, merges, join_after(node), frame_.managers};
+        read_boxes(boxed);
+        exits.mark = mark();
+        Loop here{header, merges, std::move(exits), frame_.managers};
         BlockId finished;
         ValueId item;
         if (iterator) {
@@ -181,19 +186,20 @@ private:
         run(body, item);
         repeat(header, merges);
         frame_.loop = outer;
+        unbox(boxed);
 
         rewind(tested);
         block_ = finished;
         if (const BlockId otherwise = source_.next_block(body)) run(otherwise);
         arrive(here.exits);
-        land(here.exits);
+        go_on(here.exits);
     }
 
     /// What follows can be reached from any point of the body, so the variables that it reads come in cells.
     void with(NodeId node) {
         const NodeId merges = source_.next(node);
         const std::size_t start = mark();
-        for_each_merged(merges, [&](py::VariableId variable) { box(variable); });
+        box(merges);
         const BlockId body = new_block("body", block_);
         const BlockId after = new_block("after", block_);
         end(Jump{}, add(With{}, input(node), function_of(body), function_of(after)));
@@ -206,7 +212,8 @@ private:
 
         rewind(start);
         block_ = after;
-        for_each_merged(merges, [&](py::VariableId variable) { unbox(variable); });
+        read_boxes(merges);
+        unbox(merges);
     }
 
     /// Leaves `with` bodies until only so many run.
@@ -229,7 +236,7 @@ private:
         rewind(done.mark);
         block_ = skipped;
         arrive(done);
-        land(done);
+        go_on(done);
     }
 
     SideTable<NodeId, ValueId> truths_;

@@ -25,6 +25,8 @@ protected:
         Buffer<ValueId> passed{};
         /// What the first path assigned. A variable that has no Merge is the same on all, or is not read again.
         Buffer<Entry> assigned{};
+        /// Merges whose variables come in cells instead.
+        NodeId boxed{};
     };
     struct Arms {
         BlockId yes;
@@ -115,9 +117,6 @@ protected:
         return {yes, no};
     }
 
-    /// Where the paths through a branching node of the source meet.
-    [[nodiscard]] Join join_after(NodeId node) const { return {source_.next(node), mark()}; }
-
     void arrive(Join& join, Carried carried = {}) {
         if (!block_) return;
         for (const ValueId value : carried) {
@@ -131,14 +130,19 @@ protected:
         join.paths.push_back(std::exchange(block_, {}));
     }
 
-    /// Goes on from a join, and gives the first `count` values that its paths passed.
+    /// Opens the block where the paths meet, and gives the first `count` values that they passed.
     Carried land(const Join& join, std::size_t count = 0) {
         rewind(join.mark);
         block_ = {};
         if (join.paths.empty()) return {};
-        for (const Entry entry : join.assigned) set(entry.variable, entry.value);
         const std::size_t width = join.passed.size() / join.paths.size();
         block_ = join.paths.size() == 1 ? join.paths[0] : meet(join, width);
+        for (const Entry entry : join.assigned) {
+            // What only the first path computed is out of scope here.
+            const BlockId home = entry.value ? module_.block_of(module_.producer(entry.value)) : BlockId{};
+            const bool is_seen = join.paths.size() == 1 || blocks_[home].depth < blocks_[block_].depth;
+            set(entry.variable, is_seen ? entry.value : ValueId{});
+        }
         std::size_t index = 0;
         const auto receive = [&] { return join.paths.size() == 1 ? join.passed[index++] : add(Parameter{}); };
         Carried carried;

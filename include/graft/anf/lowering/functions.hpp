@@ -32,7 +32,7 @@ public:
         here_ = {source_.span(node), {}, path};
         block_ = module_.body();
         define(node, {});
-        remove_trivial_parameters(module_, std::exchange(with_parameters_, {}));
+        detail::remove_trivial_parameters(module_, std::exchange(with_parameters_, {}), true);
     }
 
 private:

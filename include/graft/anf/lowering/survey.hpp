@@ -32,6 +32,9 @@ public:
     [[nodiscard]] py::VariableId first_cell(py::ScopeId scope) const { return first_cell_[scope]; }
     [[nodiscard]] py::VariableId next_cell(py::VariableId variable) const { return variables_[variable].next; }
 
+    /// How many `break` and `continue` statements a loop has.
+    [[nodiscard]] std::size_t jumps_of(NodeId loop) const { return jumps_[loop]; }
+
     [[nodiscard]] py::ScopeId scope_of(NodeId owner) const { return source_.scope_of[source_.first_block(owner)]; }
 
     /// The innermost class around a scope.
@@ -74,6 +77,8 @@ private:
                 [[fallthrough]];
             case py_id<py::Store>:
             case py_id<py::Delete>: mention(node); return {};
+            case py_id<py::Break>:
+            case py_id<py::Continue>: return count_jump(node);
             case py_id<py::Try>: return "'try'";
             case py_id<py::Cases>: return "'match'";
             case py_id<py::Yield>: return "'yield'";
@@ -90,6 +95,20 @@ private:
             case py_id<py::Function>: return definition_obstacle(node);
             default: return {};
         }
+    }
+
+    std::string_view count_jump(NodeId node) {
+        while (!is<py::Function>(source_, node)) {
+            const BlockId block = source_.block_of(node);
+            node = source_.owner(block);
+            const BlockId first = source_.first_block(node);
+            if (is<py::For, py::While>(source_, node) &&
+                block == (is<py::For>(source_, node) ? first : source_.next_block(first))) {
+                ++jumps_.at(node);
+                return {};
+            }
+        }
+        return "'break' or 'continue' outside a loop";
     }
 
     void mention(NodeId node) {
@@ -153,6 +172,7 @@ private:
     NodeId root_;
     SideTable<py::VariableId, Facts> variables_;
     SideTable<py::ScopeId, py::VariableId> first_cell_;
+    SideTable<NodeId, std::uint32_t> jumps_;
 };
 
 }  // namespace graft::anf::lowering

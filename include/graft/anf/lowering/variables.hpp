@@ -65,15 +65,49 @@ protected:
         }
     }
 
-    /// From now on every assignment to the variable goes to a cell too.
-    void box(py::VariableId variable) {
-        const BoxId added = boxes_.add({named(add(Cell{}, current(variable)), variable), innermost_box_[variable]});
-        innermost_box_.at(variable) = added;
+    /// From now on every assignment to a variable of these Merges goes to a cell too.
+    void box(NodeId merges) {
+        for_each_merged(merges, [&](py::VariableId variable) {
+            const ValueId cell = named(add(Cell{}, current(variable)), variable);
+            const BoxId added = boxes_.add({cell, innermost_box_[variable]});
+            innermost_box_.at(variable) = added;
+        });
     }
-    void unbox(py::VariableId variable) {
-        const Box box = boxes_[innermost_box_[variable]];
-        innermost_box_.at(variable) = box.outer;
-        set(variable, named(add(Load{}, box.cell), variable));
+    void read_boxes(NodeId merges) {
+        for_each_merged(block_ ? merges : NodeId{}, [&](py::VariableId variable) {
+            set(variable, named(add(Load{}, boxes_[innermost_box_[variable]].cell), variable));
+        });
+    }
+    void unbox(NodeId merges) {
+        for_each_merged(merges, [&](py::VariableId variable) {
+            innermost_box_.at(variable) = boxes_[innermost_box_[variable]].outer;
+        });
+    }
+
+    /// Whether passing each variable on each path would make the graph quadratic.
+    [[nodiscard]] bool is_too_wide(NodeId merges, std::size_t paths) const {
+        std::size_t width = 0;
+        if (paths > widest_join) for_each_merged(merges, [&](py::VariableId /*variable*/) { ++width; });
+        return width > widest_join;
+    }
+
+    /// Where about so many paths through a branching node of the source meet.
+    Join join_after(NodeId node, std::size_t paths) {
+        Join join{source_.next(node), mark()};
+        if (is_too_wide(join.merges, paths)) box(join.boxed = std::exchange(join.merges, {}));
+        return join;
+    }
+    Join join_after(NodeId node) {
+        const auto blocks = blocks_of(source_, node);
+        return join_after(node, static_cast<std::size_t>(std::distance(blocks.begin(), blocks.end())));
+    }
+
+    /// Goes on from a join, and gives the first `count` values that its paths passed.
+    Carried go_on(const Join& join, std::size_t count = 0) {
+        const Carried carried = land(join, count);
+        read_boxes(join.boxed);
+        unbox(join.boxed);
+        return carried;
     }
 
     Survey survey_;
@@ -83,6 +117,8 @@ protected:
     std::string_view class_name_;
 
 private:
+    static constexpr std::size_t widest_join = 32;
+
     using BoxId = Id<struct BoxTag>;
     struct Box {
         ValueId cell;
