@@ -42,6 +42,8 @@ def rewritten(tmp_path):
         ("x.sum((1, 2))", ["a.sum(dim=(1, 2))"], ["a.sum((1, 3))"]),
         ("x.exp() / x.shape[-1]", ["a.exp() / a.shape[-1]"], ["a.exp() / a.other[-1]", "a.exp() / b.shape[-1]"]),
         ("x.exp() * near(1.4142, 1e-4)", ["math.sqrt(2) * a.exp()"], ["1.41 * a.exp()"]),
+        ("x[..., 1:].exp()", ["a[..., 1:].exp()"], ["a[..., :1].exp()", "a[:, 1:].exp()", "a[..., 1::2].exp()"]),
+        ("x[:].exp()", ["a[:].exp()"], ["a[...].exp()", "a[b:].exp()"]),
     ],
 )
 def test_a_pattern_matches_every_spelling_and_nothing_else(rewritten, pattern, matches, misses):
@@ -50,7 +52,13 @@ def test_a_pattern_matches_every_spelling_and_nothing_else(rewritten, pattern, m
 
 
 @pytest.mark.parametrize(
-    "replacement", ["lib.fused(a, (a.shape[-1],), [None, 'x'], k=-1.5)", "(-a + 1).to(torch.float16) ** 2"]
+    "replacement",
+    [
+        "lib.fused(a, (a.shape[-1],), [None, 'x'], k=-1.5)",
+        "(-a + 1).to(torch.float16) ** 2",
+        "lib.fused(a)[..., :, 1:, :-1, ::2, 0:1 + 1:None] * 2",
+        "lib.fused(a)[1:,] + lib.fused(a)[()]",
+    ],
 )
 def test_a_replacement_is_written_as_it_stands(rewritten, replacement):
     spelled = replacement.replace("lib.", "").replace("(a", "(x").replace("-a", "-x")
@@ -64,12 +72,74 @@ def test_a_replacement_is_written_as_it_stands(rewritten, replacement):
         ("not c == 2", ["3"], ["2.0", "b"]),
         ("c in (1, -1) or abs(c / 2 - 5) < 0.1", ["-1", "10.1"], ["2", "b"]),
         ("c is not None and c not in [4]", ["1"], ["None", "4", "b"]),
+        ("c % 3 == 2 and c // 3 in (-1, 1)", ["-1", "5", "5.0"], ["-2", "2", "8"]),
+        ("1 // c == 9 or 2**c == 0.5", ["0.1", "-1"], ["0", "0.125"]),
+        ("9**c**c + 1 != 9**c**c", ["2"], ["9"]),
     ],
 )
 def test_a_guard_holds_only_where_it_is_known_to(rewritten, guard, holds, fails):
     rules = rule_file("x.exp() - c", "fused(x, c)", "x, c", guard)
     assert [rewritten(rules, f"a.exp() - {c}") for c in holds] == [f"lib.fused(a, {c})" for c in holds]
     assert [rewritten(rules, f"a.exp() - {c}") for c in fails] == [f"a.exp() - {c}" for c in fails]
+
+
+def test_a_value_that_is_used_twice_is_computed_twice(rewritten):
+    more = """
+        def swapped(x):
+            half = x.shape[-1] // 2
+            return torch.cat((x[..., half:], x[..., :half]), -1)
+    """
+    result = rewritten(rule_file("x.exp().log()", "swapped(x)", more=more), "a.exp().log()")
+    assert result == "torch.cat((a[..., a.shape[-1] // 2:], a[..., :a.shape[-1] // 2]), -1)"
+
+
+@pytest.mark.parametrize(
+    ("source", "result"),
+    [
+        ("(a - b) * 2, -( a - b ).T", "lib.fused(a, b) * 2, -lib.fused(a, b).T"),
+        ("(a - b)if(b - a)else(a)", "lib.fused(a, b)if lib.fused(b, a)else(a)"),
+        ("(\n        a - b\n    )", "(\n        lib.fused(a, b)\n    )"),
+        ("(a - b  # why\n    )", "(lib.fused(a, b)  # why\n    )"),
+        ("((a - b) - (b + a)) / 2", "lib.fused(lib.fused(a, b), b + a) / 2"),
+    ],
+)
+def test_parentheses_go_with_the_operator_that_had_them(rewritten, source, result):
+    assert rewritten(rule_file("x - y", "fused(x, y)", "x, y"), source) == result
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "source", "result"),
+    [
+        (
+            "x[y].exp()",
+            "fused(x, y)",
+            "a[((b)), 1].exp(), a[(b, 1)].exp()",
+            "lib.fused(a, (((b)), 1)), lib.fused(a, (b, 1))",
+        ),
+        ("x - y", "y + x", "f'{a - {1}} {g(a - b)}'", "f'{ {1} + a} {g(b + a)}'"),
+        ("x - y", "x + y", "(a - b) * 2", "(a + b) * 2"),
+        ("x - y", "fused(-x, y)", "g(1,\n      2) - b", "lib.fused(-g(1,\n      2), b)"),
+    ],
+)
+def test_an_operand_keeps_its_meaning_in_its_new_place(rewritten, pattern, replacement, source, result):
+    assert rewritten(rule_file(pattern, replacement, "x, y"), source) == result
+
+
+def test_a_result_that_python_could_not_read_is_an_error(tmp_path):
+    (tmp_path / "mine.py").write_text(rule_file("x - y", "fused(x, y)", "x, y"))
+    run = graft_opt("--rules", "mine.py", "-", input=b"def f(a): return a" + b" - a" * 300, cwd=tmp_path, expect=2)
+    assert b"would not be valid Python: too many nested parentheses" in run.stderr
+
+
+def test_helpers_that_double_each_other_are_stopped(tmp_path):
+    helpers = "def f0(x): return x\n" + "".join(f"def f{i + 1}(x): return f{i}(f{i}(x))\n" for i in range(40))
+    (tmp_path / "mine.py").write_text(rule_file("f40(x).exp()", more=helpers))
+    assert b"expand to too much" in graft_opt("--rules", "mine.py", "-", input=b"", cwd=tmp_path, expect=2).stderr
+
+
+def test_very_many_rules(rewritten):
+    rule = "@rule\ndef r{0}(x): return x.exp() - {0}\n@r{0}.replacement\ndef _(x): return x / {0}\n"
+    assert rewritten(HEAD + "".join(map(rule.format, range(50_000))), "a.exp() - 49999") == "a / 49999"
 
 
 def test_an_annotation_blocks_a_known_mismatch(rewritten):
@@ -139,7 +209,9 @@ def test_a_rule_file_is_neither_run_nor_rewritten(tmp_path):
         (rule_file("x"), "6:5: a pattern must return the result of an operation"),
         (rule_file("x.exp()", captures="x, y"), "6:5: the pattern does not use 'y'"),
         (rule_file("x.exp()", "[y for y in x]"), "10:12: a rule cannot have this kind"),
-        (rule_file("x.tanh()", "f(x.exp())", more="def f(e): return e * e"), "10:14: a replacement can use this"),
+        (rule_file("x.tanh()", "f(fused(x))", more="def f(e): return e * e"), "10:14: a replacement can use this"),
+        (rule_file("x.tanh()", "f(x.exp())", more="def f(e): return e.mul_(2) * e"), "10:14: a replacement can use"),
+        (rule_file("x.tanh()", "f(x)", more="def f(e):\n t = e.mul_(2)\n return e"), "12:6: what the function returns"),
         (rule_file("x.exp()", "fused(k=x, k=x)"), "10:23: "),
         (rule_file("x.exp()", guard="x.ndim == 2"), "13:12: a guard has only"),
         (rule_file("x.exp()", more="print(1)"), "11:1: a rule file has only"),
@@ -148,6 +220,9 @@ def test_a_rule_file_is_neither_run_nor_rewritten(tmp_path):
         (rule_file("x" + " + 1" * 2000), "7:12: this is nested too deeply"),
         (HEAD + "@rule\ndef r(x):\n    return x.exp()\n", "5:5: the rule has no replacement"),
         (HEAD + '@operation("a.b; c")\ndef f(x): ...\n', "4:12: this must be a dotted name"),
+        (HEAD + '@operation("a.class")\ndef f(x): ...\n', "4:12: this must be a dotted name"),
+        (HEAD + '@operation("a..b")\ndef f(x): ...\n', "4:12: this must be a dotted name"),
+        (HEAD + '@operation("a.b", method="€")\ndef f(x): ...\n', "4:26: this must be a name"),
         ("", "1:1: the file has no @rule"),
     ],
     ids=lambda each: each[-30:],

@@ -52,6 +52,7 @@ public:
 
     Result<const Formula*> make(Formula formula) {
         for (const Formula* part : formula.parts) formula.size += part->size;
+        work_ += formula.text.size() / 64;
         if (formula.size > max_formula_size)
             return fail(concat("this expression has more than ", max_formula_size, " parts"), formula.span);
         return &formulas_.emplace_back(std::move(formula));
@@ -60,16 +61,21 @@ public:
     /// What a function returns, given its parameters.
     Result<const Formula*> result_of(AstId function, Locals locals) {
         const Definition definition{ast_, function};
+        std::vector<const Formula*> calls;
         for (const AstId statement : definition.body) {
             const auto children = ast_.children(statement);
-            if (ast_.kind(statement) == Syntax::Return && children[0] && statement == definition.body.back())
-                return evaluate(children[0], locals);
+            if (ast_.kind(statement) == Syntax::Return && children[0] && statement == definition.body.back()) {
+                GRAFT_LET(result, evaluate(children[0], locals));
+                GRAFT_TRY(check_used(calls, *result));
+                return result;
+            }
             if (ast_.kind(statement) != Syntax::Assign || children.size() != 2 ||
                 ast_.kind(children[0]) != Syntax::Name)
                 return fail("a function of a rule file has only `name = value` lines and a last `return value`",
                             span(statement));
             GRAFT_LET(value, evaluate(children[1], locals));
             locals[source_.name_of(children[0])] = value;
+            if (value->is_call()) calls.push_back(value);
         }
         return fail("this function does not end in `return value`", span(definition.name));
     }
@@ -83,14 +89,16 @@ public:
             const std::string_view name = source_.name_of(ast_.child(each, 0));
             if (std::find(names.begin(), names.end(), name) != names.end())
                 return fail(concat("there are two parameters called '", name, "'"), span(each));
+            if (names.size() == max_formula_size) return fail("this function has too many parameters", span(each));
             names.push_back(name);
         }
         return names;
     }
 
     Result<const Formula*> evaluate(AstId node, const Locals& locals = {}) {
-        if (depth_ == max_depth || ++steps_ > max_steps)
-            return fail("this is nested too deeply, or is defined by itself", span(node));
+        if (depth_ == max_depth) return fail("this is nested too deeply, or is defined by itself", span(node));
+        if (++work_ > spare_work + (16 * ast_.size()))
+            return fail("the file's functions and constants expand to too much", span(node));
         ++depth_;
         Result<const Formula*> formula = by_kind(node, locals);
         --depth_;
@@ -99,7 +107,20 @@ public:
 
 private:
     static constexpr std::size_t max_depth = 100;
-    static constexpr std::size_t max_steps = 1'000'000;
+    /// Helpers that each call the next twice would take exponential time and memory.
+    static constexpr std::size_t spare_work = 100'000;
+    /// Those that write nothing.
+    static constexpr std::array builtins{"abs", "bool", "float", "int",   "len", "list",
+                                         "max", "min",  "pow",   "round", "sum", "tuple"};
+
+    /// A call that the result does not need would be left out, with its effects.
+    static Result<> check_used(std::span<const Formula* const> calls, const Formula& result) {
+        for (const Formula* call : calls) {
+            if (!result.any([&](const Formula& each) { return &each == call; }))
+                return fail("what the function returns does not use this call", call->span);
+        }
+        return {};
+    }
 
     [[nodiscard]] Span span(AstId node) const { return ast_[node].span; }
 
@@ -110,10 +131,17 @@ private:
         };
         switch (ast_.kind(node)) {
             case Syntax::Name: return name(node, locals);
-            case Syntax::Constant: return literal(node, std::string{source_.text_of(node)});
+            case Syntax::Constant:
+                if (ast_[node].literal() == Literal::ellipsis) return make({Is::ellipsis, span(node)});
+                return literal(node, std::string{source_.text_of(node)});
             case Syntax::Attribute: return attribute(node, locals);
             case Syntax::Call: return call(node, locals);
             case Syntax::Subscript: return over(Is::subscript);
+            case Syntax::Slice: {
+                const auto given = [&](std::size_t index) { return static_cast<bool>(children[index]); };
+                return with_parts({.is = Is::slice, .span = span(node), .bounds = {{}, given(0), given(1), given(2)}},
+                                  children, locals);
+            }
             case Syntax::Tuple: return over(Is::tuple);
             case Syntax::List: return over(Is::list);
             case Syntax::BinOp: return over(Is::binary);
@@ -136,6 +164,7 @@ private:
 
     Result<const Formula*> with_parts(Formula formula, std::span<const AstId> parts, const Locals& locals) {
         for (const AstId each : parts) {
+            if (!each) continue;
             GRAFT_LET(part, evaluate(each, locals));
             for (const Formula* other : formula.parts) {
                 if (part->is == Is::keyword && other->is == Is::keyword && other->text == part->text)
@@ -158,7 +187,8 @@ private:
         if (const auto local = locals.find(name); local != locals.end()) return local->second;
         const auto global = globals.find(name);
         if (global == globals.end()) {
-            if (name == "abs" || name == "float") return make({Is::named, span(node), concat("builtins.", name)});
+            if (std::find(builtins.begin(), builtins.end(), name) != builtins.end())
+                return make({Is::named, span(node), concat("builtins.", name)});
             return fail(concat("'", name, "' is not a parameter, and is not imported or defined"), span(node));
         }
         if (!global->second.syntax) return make({Is::named, span(node), global->second.path});
@@ -229,7 +259,7 @@ private:
     const Ast& ast_;
     Formulas& formulas_;
     std::size_t depth_ = 0;
-    std::size_t steps_ = 0;
+    std::size_t work_ = 0;
 };
 
 }  // namespace graft::py::rule_files

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <graft/python/dialect.hpp>
 #include <graft/python/resolver/sort.hpp>
-#include <graft/python/syntax/operators.hpp>
 #include <graft/support/result.hpp>
+#include <set>
 #include <vector>
 
 namespace graft::py::rule_files {
@@ -15,6 +16,7 @@ struct Formula {
         /// `text` is the dotted name of its annotation.
         capture,
         literal,
+        ellipsis,
         /// The dotted name `text`.
         named,
         /// Of the dotted name `text`, with the parts as arguments.
@@ -24,6 +26,8 @@ struct Formula {
         keyword,
         attribute,
         subscript,
+        /// The parts are the `bounds` that it has.
+        slice,
         tuple,
         list,
         unary,
@@ -36,11 +40,14 @@ struct Formula {
     std::string text{};
     std::vector<const Formula*> parts{};
     Operator op = Operator::none;
+    Slice bounds{};
     /// Of a capture.
     std::size_t slot = 0;
     Sort sort = Sort::unknown;
     /// With a shared part counted each time.
     std::size_t size = 1;
+
+    [[nodiscard]] bool is_call() const { return is == Is::call || is == Is::method; }
 
     template <class Predicate>
     [[nodiscard]] bool any(const Predicate& holds) const {
@@ -62,5 +69,8 @@ inline constexpr std::size_t max_formula_size = 256;
 
 /// Owns the formulas of a file. Its rules view their texts.
 using Formulas = std::deque<Formula>;
+
+/// The modules that a file imports or declares operations of, and the packages above them.
+using Modules = std::set<std::string, std::less<>>;
 
 }  // namespace graft::py::rule_files

@@ -15,8 +15,8 @@ inline Result<> check_guard(const Formula& formula) {
     if (formula.is == Is::call) allowed = formula.text == "builtins.abs" && parts.size() == 1;
     if (formula.is == Is::unary) allowed = op == Operator::minus || op == Operator::logical_not;
     if (formula.is == Is::binary) {
-        allowed = about(op).precedence <= Precedence::comparison || about(op).precedence == Precedence::sum ||
-                  op == Operator::mul || op == Operator::div;
+        allowed = about(op).precedence <= Precedence::comparison ||
+                  (about(op).precedence >= Precedence::sum && op != Operator::matmul);
         if (op == Operator::in || op == Operator::not_in) {
             allowed = parts[1]->is == Is::tuple || parts[1]->is == Is::list;
             parts = parts[1]->parts;
@@ -24,7 +24,7 @@ inline Result<> check_guard(const Formula& formula) {
         }
     }
     if (!allowed) {
-        return fail("a guard has only captures, literals, comparisons, `in (...)`, and, or, not, abs() and + - * /",
+        return fail("a guard has only captures, literals, comparisons, `in (...)`, and, or, not, abs() and arithmetic",
                     formula.span);
     }
     for (const Formula* part : parts) GRAFT_TRY(check_guard(*part));
@@ -45,8 +45,15 @@ private:
     static bool is_numeric(const Known& known) {
         return known && (known->is_number() || known->type == Literal::boolean);
     }
+    /// Unknown where Python would raise, or would have more digits.
     static Known number(double value, bool is_real) {
+        if (!std::isfinite(value) || (!is_real && std::abs(value) >= 0x1p53)) return {};
         return Scalar{is_real ? Literal::real : Literal::integer, value};
+    }
+    /// With the sign of `b`.
+    static double remainder(double a, double b) {
+        const double rest = std::fmod(a, b);
+        return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
     }
     static std::optional<bool> truth(const Known& known) {
         return known ? std::optional{known->number != 0 || !known->text.empty()} : std::nullopt;
@@ -94,7 +101,10 @@ private:
             case Operator::add: return number(a + b, is_real);
             case Operator::sub: return number(a - b, is_real);
             case Operator::mul: return number(a * b, is_real);
-            default: return b != 0 ? number(a / b, true) : Known{};
+            case Operator::mod: return number(remainder(a, b), is_real);
+            case Operator::floor_div: return number(std::round((a - remainder(a, b)) / b), is_real);
+            case Operator::pow: return number(std::pow(a, b), is_real || b < 0);
+            default: return number(a / b, true);
         }
     }
 

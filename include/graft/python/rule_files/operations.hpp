@@ -2,6 +2,7 @@
 
 #include <graft/python/resolver/spellings.hpp>
 #include <graft/python/rule_files/evaluator.hpp>
+#include <graft/python/syntax/parse.hpp>
 
 namespace graft::py::rule_files {
 
@@ -60,18 +61,20 @@ private:
         bool keyword_only = false;
     };
 
-    /// A name with `dots` or with none. The characters that a table's row gives a meaning cannot be in it.
+    static bool is_identifier(std::string_view text) {
+        const Result<Source> parsed = parse(std::string{text});
+        return parsed && parsed->ast.kind(AstId{1}) == Syntax::Name && parsed->name_of(AstId{1}) == text;
+    }
+
+    /// A name with `dots` or with none. It goes into generated code as it is.
     static Result<std::string> name_in(const Formula& argument, bool dots) {
         const auto scalar = argument.is == Formula::Is::literal ? read_scalar(argument.text) : std::nullopt;
         const std::string_view text = scalar ? scalar->text : "";
-        bool valid = !text.empty() && (text.find('.') != std::string_view::npos) == dots && text.back() != '.';
-        for (std::size_t at = 0; valid && at < text.size(); ++at) {
-            const bool starts = at == 0 || text[at - 1] == '.';
-            const char lower = static_cast<char>(text[at] | 0x20);
-            valid = (lower >= 'a' && lower <= 'z') || text[at] == '_' || (text[at] & 0x80) != 0 ||
-                    (!starts && (text[at] == '.' || is_digit(text[at])));
+        std::string name;
+        for (const std::string_view part : split(text, '.')) {
+            if (is_identifier(part)) name += concat(name.empty() ? "" : ".", part);
         }
-        if (valid) return std::string{text};
+        if (!name.empty() && name == text && (first_part(name) != name) == dots) return name;
         return fail(dots ? R"(this must be a dotted name in a string, such as "mylib.ops.scale")"
                          : R"(this must be a name in a string, such as "scale")",
                     argument.span);

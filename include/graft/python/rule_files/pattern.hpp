@@ -3,7 +3,6 @@
 #include <graft/python/rule_files/steps.hpp>
 #include <graft/python/words/operands.hpp>
 #include <map>
-#include <set>
 
 namespace graft::py::rule_files {
 
@@ -14,21 +13,22 @@ class PatternMaker {
     using Is = Formula::Is;
 
 public:
-    /// `packages` are those that the file imports. They say whose methods the pattern means.
-    PatternMaker(const Spellings& table, const std::set<std::string_view>& packages, Formulas& formulas,
-                 const Formula& root)
-        : table_(table), packages_(packages), formulas_(formulas), root_(root) {}
+    /// The `modules` say whose methods the pattern means.
+    PatternMaker(const Spellings& table, const Modules& modules, Formulas& formulas, const Formula& root)
+        : table_(table), modules_(modules), formulas_(formulas), root_(root) {}
 
     Result<Any> make(const Formula& formula) {
         switch (formula.is) {
             case Is::capture: return capture(formula);
             case Is::literal: return Any{Lit{*read_scalar(formula.text)}};
+            case Is::ellipsis: return Any{IsEllipsis{}};
             case Is::named: return Any{IsNamed{{}, formula.text}};
             case Is::call: return formula.text == near_name ? constant(formula) : call(formula);
             case Is::method: return call(formula);
             case Is::binary:
                 return operation(about(formula.op).text, {"", ""}, formula.parts, formula.op == Operator::add);
             case Is::subscript: return node(Python::id<Subscript>, formula);
+            case Is::slice: return node(Python::id<Slice>, formula);
             case Is::tuple: return node(Python::id<Tuple>, formula);
             case Is::list: return node(Python::id<List>, formula);
             default: return node(formula.is == Is::unary ? Python::id<Unary> : Python::id<Attribute>, formula);
@@ -57,7 +57,7 @@ private:
     [[nodiscard]] bool is_arithmetic(const Formula& formula) const {
         if (formula.is == Is::literal) return read_scalar(formula.text)->is_number();
         if (formula.text == near_name) return true;
-        if (formula.is == Is::call || formula.is == Is::method) {
+        if (formula.is_call()) {
             const Result<const Spelling*> spelling = spelling_for(formula);
             return spelling &&
                    ((*spelling)->operation->result == Sort::tensor || (*spelling)->operation->result == Sort::number);
@@ -113,7 +113,7 @@ private:
                 return (each.is == Is::call || each.is == Is::named || each.is == Is::capture) &&
                        is_under(each.text, package);
             };
-            if (packages_.contains(package)) found[root_.any(names_it) ? 0 : 1].push_back(&table_[id]);
+            if (modules_.contains(package)) found[root_.any(names_it) ? 0 : 1].push_back(&table_[id]);
         }
         const auto& best = found[found[0].empty() ? 1 : 0];
         if (!best.empty() &&
@@ -197,7 +197,7 @@ private:
     const Formula& keep(std::string_view text) { return formulas_.emplace_back(Formula{.text = std::string{text}}); }
 
     const Spellings& table_;
-    const std::set<std::string_view>& packages_;
+    const Modules& modules_;
     Formulas& formulas_;
     const Formula& root_;
 };

@@ -69,13 +69,17 @@ private:
         return fail("a rule file has only imports, `NAME = value` and functions", ast_[statement].span);
     }
 
+    void add_module(std::string_view path) {
+        while (modules_->emplace(path).second) path = path.substr(0, path.rfind('.'));
+    }
+
     Result<> import(std::string_view module, AstId alias) {
         const AstId name = ast_.child(alias, 0);
         if (!name || module.starts_with('.'))
             return fail("a rule file imports by absolute names, and not with `*`", ast_[alias].span);
         const std::string_view imported = source_.name_of(alias);
         const bool is_renamed = ast_[name].span.begin != ast_[alias].span.begin;
-        packages_.insert(first_part(module.empty() ? imported : module));
+        add_module(module.empty() ? imported : module);
         if (!module.empty()) return define(name, {concat(module, '.', imported)});
         return define(name, {std::string{is_renamed ? imported : first_part(imported)}});
     }
@@ -83,17 +87,15 @@ private:
     Result<> classify(AstId function) {
         const Definition definition{ast_, function};
         const AstId decorator = definition.decorators[0];
-        for (Parts& rule : rules_) {
-            const AstId owner = ast_.kind(decorator) == Syntax::Attribute ? ast_.child(decorator, 0) : AstId{};
-            if (owner && ast_.kind(owner) == Syntax::Name && source_.name_of(owner) == rule.name)
-                return add_part(rule, decorator, function);
-        }
+        const AstId owner = ast_.kind(decorator) == Syntax::Attribute ? ast_.child(decorator, 0) : AstId{};
+        if (ast_.kind(owner) == Syntax::Name && rule_named_[ast_[owner].symbol] != nullptr)
+            return add_part(*rule_named_[ast_[owner].symbol], decorator, function);
         GRAFT_LET(formula, evaluator_.evaluate(decorator));
         const std::string_view name = source_.name_of(definition.name);
         if (formula->text == "graft.rules.rule") {
             if (name == "_")
                 return fail("a rule takes its name from this function, so it needs one", name_span(function));
-            rules_.push_back({name, formula, {function}});
+            rule_named_.at(ast_[definition.name].symbol) = &rules_.emplace_back(Parts{name, formula, {function}});
             return {};
         }
         if (formula->text != "graft.rules.operation")
@@ -102,7 +104,7 @@ private:
         GRAFT_LET(operation, DeclaredOperation::read(source_, definition, *formula));
         GRAFT_LET(result, annotated(definition.returns));
         evaluator_.globals[name] = {operation.name()};
-        packages_.insert(first_part(formulas_->emplace_back(Formula{.text = operation.name()}).text));
+        add_module(operation.name().substr(0, operation.name().rfind('.')));
         return operation.add_to(table_, definition.returns ? result.sort : Sort::tensor);
     }
 
@@ -155,7 +157,7 @@ private:
             if (!formula->any([&](const Formula& each) { return each.is == Is::capture && each.slot == slot; }))
                 return fail(concat("the pattern does not use '", captures[slot], "'"), name_span(function));
         }
-        return PatternMaker{table_, packages_, *formulas_, *formula}.make(*formula);
+        return PatternMaker{table_, *modules_, *formulas_, *formula}.make(*formula);
     }
 
     Result<RuntimeRule<Module>> assemble(const Parts& parts) {
@@ -180,20 +182,20 @@ private:
             return fail(concat("the rule has no replacement; add a function under @", parts.name, ".replacement"),
                         name_span(first));
         GRAFT_LET(replacement, formula_of(parts.replacement, captures));
-        GRAFT_TRY(check_replacement(*replacement));
+        GRAFT_TRY(check_replacement(table_, *replacement));
 
+        const auto build = [owner = formulas_, modules = modules_, replacement](const Match<Module>& match,
+                                                                                Edit<Module>& edit) {
+            return Replacement{match, edit, *modules}.build(*replacement);
+        };
+        const auto holds = [guards](const Match<Module>& match) {
+            return std::all_of(guards.begin(), guards.end(),
+                               [&](const Formula* each) { return Guard{match}.holds(*each); });
+        };
         RuntimeRule<Module> rule{.name = concat(pack_, '.', parts.name),
                                  .pattern = pattern,
-                                 .replacement =
-                                     [owner = formulas_, replacement](const Match<Module>& match, Edit<Module>& edit) {
-                                         return Replacement{match, edit}.build(*replacement);
-                                     },
-                                 .guard =
-                                     [guards](const Match<Module>& match) {
-                                         return std::all_of(guards.begin(), guards.end(), [&](const Formula* each) {
-                                             return Guard{match}.holds(*each);
-                                         });
-                                     },
+                                 .replacement = build,
+                                 .guard = holds,
                                  .assumptions = docstring_of(first)};
         for (const Formula* option : parts.decorator->parts) GRAFT_TRY(set_option(rule, *option));
         return rule;
@@ -237,9 +239,10 @@ private:
     Spellings& table_;
     std::shared_ptr<Formulas> formulas_ = std::make_shared<Formulas>();
     Evaluator evaluator_{source_, *formulas_};
-    std::set<std::string_view> packages_;
+    std::shared_ptr<Modules> modules_ = std::make_shared<Modules>();
     std::vector<AstId> decorated_;
-    std::vector<Parts> rules_;
+    std::deque<Parts> rules_;
+    SideTable<Symbol, Parts*> rule_named_;
 };
 
 }  // namespace graft::py::rule_files

@@ -34,7 +34,7 @@ struct Operates : NodePattern<Operates> {
     }
 };
 
-/// A node with the operator or the attribute of a formula.
+/// A node with the operator, the attribute or the bounds of a formula.
 struct Detailed : Refinement<Detailed, Any> {
     const Formula* formula;
 
@@ -45,7 +45,23 @@ struct Detailed : Refinement<Detailed, Any> {
             return matcher.miss(node, "the pattern needs the operator", about(formula->op).text);
         if (is<Attribute>(module, node) && module.source.symbols[module.fields<Attribute>(node).name] != formula->text)
             return matcher.miss(node, "the pattern needs the attribute", formula->text);
+        if (is<Slice>(module, node) && bounds_of(module.fields<Slice>(node)) != bounds_of(formula->bounds))
+            return matcher.miss(node, "the pattern needs a slice with other bounds");
         return inner.match_node<Names>(matcher, node, next);
+    }
+
+    static std::array<bool, 3> bounds_of(const Slice& slice) {
+        return {slice.has_lower, slice.has_upper, slice.has_step};
+    }
+};
+
+struct IsEllipsis : ValuePattern {
+    template <class Names, class Next>
+    bool match(Matcher<Module>& matcher, ValueId value, const Next& next) const {
+        const Module& module = matcher.tree();
+        const NodeId node = module.producer(original(module, value));
+        const bool is_it = is<Constant>(module, node) && module.fields<Constant>(node).literal == Literal::ellipsis;
+        return is_it ? next() : matcher.miss(node, "the pattern needs", "...");
     }
 };
 
