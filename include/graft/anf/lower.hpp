@@ -27,6 +27,9 @@ inline Module lower(const py::Program& source) {
         if (is<py::Function>(source, node)) functions.push_back(node);
         node = is<py::Function>(source, node) ? skip(source, node) : successor(source, node);
     }
+    // The graph has the `else` of a `try` before its handlers.
+    std::sort(functions.begin(), functions.end(),
+              [&](NodeId a, NodeId b) { return source.span(a).begin < source.span(b).begin; });
     return lower(source, functions);
 }
 

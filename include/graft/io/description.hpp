@@ -2,10 +2,10 @@
 
 // What the table and the picture of a tree say of each node.
 
+#include <graft/support/flat_map.hpp>
 #include <graft/support/text.hpp>
 #include <graft/tree/queries.hpp>
 #include <string>
-#include <unordered_map>
 
 namespace graft {
 
@@ -57,15 +57,19 @@ template <Tree T>
 class Numbering {
 public:
     explicit Numbering(const T& tree) : tree_(tree) {
-        for (const auto node : all_nodes(tree)) nodes_.emplace(node, nodes_.size());
+        std::size_t count = 0;
+        for (const auto node : all_nodes(tree)) nodes_.at(node) = ++count;
     }
 
-    [[nodiscard]] std::size_t operator[](typename T::Node node) const { return nodes_.find(node)->second; }
+    [[nodiscard]] std::size_t operator[](typename T::Node node) const { return nodes_[node] - 1; }
 
     /// `%3`; `%3.1` for a further result; `%in0` for a value that no node of the tree gives.
     std::string name(typename T::Value value) {
         const auto node = tree_.producer(value);
-        if (!node || !nodes_.contains(node)) return concat("%in", inputs_.emplace(value, inputs_.size()).first->second);
+        if (!node || nodes_[node] == 0) {
+            if (inputs_[value] == 0) inputs_.at(value) = ++input_count_;
+            return concat("%in", inputs_[value] - 1);
+        }
         std::size_t index = 0;
         while (index < tree_.result_count(node) && tree_.result(node, index) != value) ++index;
         return index == 0 ? concat('%', (*this)[node]) : concat('%', (*this)[node], '.', index);
@@ -73,8 +77,10 @@ public:
 
 private:
     const T& tree_;
-    std::unordered_map<typename T::Node, std::size_t> nodes_;
-    std::unordered_map<typename T::Value, std::size_t> inputs_;
+    /// Counted from 1.
+    FlatMap<typename T::Node, std::size_t> nodes_;
+    FlatMap<typename T::Value, std::size_t> inputs_;
+    std::size_t input_count_ = 0;
 };
 
 /// Calls `visit(node)` in program order, and `enter(block, index)` and `leave(block)` around the nodes of each block,

@@ -6,6 +6,50 @@
 
 namespace graft {
 
+/// Rows of UTF-8 cells, which it lines up.
+template <std::size_t Columns>
+class Grid {
+public:
+    void add(const std::array<std::string_view, Columns>& row) {
+        for (std::size_t column = 0; column < Columns; ++column) {
+            const std::string_view text = row[column];
+            const auto characters = std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; });
+            const auto width = static_cast<std::uint32_t>(std::min(characters, widest));
+            widths_[column] = std::max(widths_[column], width);
+            cells_.push_back({static_cast<std::uint32_t>(text.size()), width});
+            texts_ += text;
+        }
+    }
+
+    [[nodiscard]] std::string aligned() const {
+        std::string lines;
+        const char* text = texts_.data();
+        std::size_t gap = 0;
+        for (std::size_t index = 0; index < cells_.size(); ++index) {
+            const auto [size, width] = cells_[index];
+            if (size > 0) lines.append(std::exchange(gap, 0), ' ').append(std::exchange(text, text + size), size);
+            gap += 2 + widths_[index % Columns] - width;
+            if (index % Columns != Columns - 1) continue;
+            lines += '\n';
+            gap = 0;
+        }
+        return lines;
+    }
+
+private:
+    struct Cell {
+        std::uint32_t size;
+        std::uint32_t width;
+    };
+
+    /// A longer cell pushes only its own row out of line, which keeps the text linear.
+    static constexpr std::ptrdiff_t widest = 32;
+
+    std::string texts_;
+    Buffer<Cell> cells_;
+    std::array<std::uint32_t, Columns> widths_{};
+};
+
 /// A row for each node of any Tree, indented by its block. `Labels` says what a node is, beyond its kind.
 template <class Labels = NoteLabels>
 struct TableEmitter {
@@ -16,7 +60,8 @@ struct TableEmitter {
     template <Tree T>
     Result<std::string> emit(const T& tree) const {
         Numbering<T> numbers{tree};
-        std::vector<Row> rows{{"node", "kind", "label", "operands", "users", "effects"}};
+        Grid<6> rows;
+        rows.add({"node", "kind", "label", "operands", "users", "effects"});
         std::size_t depth = 0;
         const auto indented = [&](std::string_view text) {
             return concat(std::string(std::min(depth - 1, deepest) * 2, ' '), text);
@@ -25,26 +70,22 @@ struct TableEmitter {
             std::string operands;
             for (std::size_t index = 0; index < tree.operand_count(node); ++index)
                 append(operands, numbers.name(tree.operand(node, index)));
-            rows.push_back({concat('%', numbers[node]), indented(info_of(tree, node).name),
-                            printable(labels(tree, node)), std::move(operands), users(tree, node, numbers),
-                            effects(tree.effects(node))});
+            rows.add({concat('%', numbers[node]), indented(info_of(tree, node).name), printable(labels(tree, node)),
+                      operands, users(tree, node, numbers), effects(tree.effects(node))});
         };
         const auto enter = [&](typename T::Block block, std::size_t index) {
             ++depth;
-            if (index > 0 || next_block(tree, block)) rows.push_back({"", indented(concat("block ", index, ':'))});
+            if (index > 0 || next_block(tree, block)) rows.add({"", indented(concat("block ", index, ':'))});
         };
         walk_blocks(tree, visit, enter, [&](typename T::Block /*block*/) { --depth; });
-        return aligned(rows);
+        return rows.aligned();
     }
 
 private:
-    using Row = std::array<std::string, 6>;
-
-    /// These keep the text linear in the size of the tree: a longer cell pushes only its own row out of line.
-    static constexpr std::size_t widest = 32;
+    /// Deeper blocks are indented no further, which keeps the text linear.
     static constexpr std::size_t deepest = 50;
 
-    static void append(std::string& cell, std::string_view word) { cell += concat(cell.empty() ? "" : " ", word); }
+    static void append(std::string& cell, std::string_view word) { (cell += cell.empty() ? "" : " ") += word; }
 
     template <Tree T>
     static std::string users(const T& tree, typename T::Node node, const Numbering<T>& numbers) {
@@ -65,21 +106,6 @@ private:
         if (has(all, Effects::raises)) append(cell, "raises");
         if (has(all, Effects::aliases)) append(cell, "aliases");
         return cell;
-    }
-
-    static std::string aligned(const std::vector<Row>& rows) {
-        std::array<std::size_t, std::tuple_size_v<Row>> widths{};
-        for (const Row& row : rows) {
-            for (std::size_t column = 0; column < row.size(); ++column)
-                widths[column] = std::max(widths[column], std::min(row[column].size(), widest));
-        }
-        std::string text;
-        for (const Row& row : rows) {
-            for (std::size_t column = 0; column < row.size(); ++column)
-                (text += row[column]).append(2 + widths[column] - std::min(widths[column], row[column].size()), ' ');
-            text.erase(text.find_last_not_of(' ') + 1) += '\n';
-        }
-        return text;
     }
 };
 

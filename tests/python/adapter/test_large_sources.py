@@ -14,17 +14,39 @@ def limit():
     resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
 
+FORMS = ["source", "flat", "anf", "anf-python", "anf-dot", "table", "dot"]
+USUAL = ["flat", "anf-python"]
+
+
+def limited(source, *options, cwd=None):
+    command = [program("graft-opt"), "-j1", *options, "-"]
+    return subprocess.run(command, input=source.encode(), cwd=cwd, capture_output=True, preexec_fn=limit)
+
+
+@pytest.mark.parametrize(
+    "form", [pytest.param(each, marks=() if each in USUAL else pytest.mark.full) for each in FORMS]
+)
 @pytest.mark.parametrize("shape", SHAPES)
-def test_a_large_source_is_rewritten_and_flattened(shape):
-    source = SHAPES[shape](100_000 if shape == "statements" else 40_000).encode()
-    command = [program("graft-opt"), "-j1", "--rules", "torch.silu", "--emit", "flat", "-"]
-    run = subprocess.run(command, input=source, capture_output=True, preexec_fn=limit)
+def test_a_large_source_is_rewritten_and_written(shape, form):
+    source = SHAPES[shape](100_000 if shape == "statements" else 40_000)
+    run = limited(source, "--rules", "torch.silu", "--emit", form)
     assert run.returncode == 0, run.stderr
-    assert len(run.stdout) > len(source) / 2
+    assert form not in ("source", *USUAL) or len(run.stdout) > len(source) / 2
     assert b"sigmoid" not in run.stdout
 
 
-@pytest.mark.parametrize("form", ["source", "flat", "table", "dot"])
+@pytest.mark.parametrize("form", FORMS)
+def test_very_many_managers_are_written_or_refused(form):
+    run = limited("def f(x):\n with " + "g() as x, " * 50_000 + "x: pass\n", "--emit", form)
+    assert b"too many levels" in run.stderr if form == "flat" else run.returncode == 0
+
+
+def test_a_function_is_not_lowered_past_the_deepest_indentation():
+    source = "".join(" " * depth + "if x:\n" for depth in range(97)) + " " * 97 + "def f(x): return lambda: x or 1\n"
+    assert limited(source, "--emit", "anf-python").stdout.decode() == source
+
+
+@pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("step", ["-", "not ", "x ** ", "lambda: ", "x if x else "])
 def test_nesting_is_taken_up_to_its_limit_and_then_refused(step, form):
     def source(depth):

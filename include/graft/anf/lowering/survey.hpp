@@ -21,6 +21,8 @@ public:
 
     std::optional<Obstacle> run(NodeId function) {
         root_ = function;
+        indents_ = count_around<py::If, py::While, py::For, py::With, py::Try>(function) +
+                   (2 * count_around<py::Cases>(function));
         for (NodeId node = function, end = skip(source_, function); node != end; node = successor(source_, node)) {
             if (const std::string_view what = visit(node); !what.empty()) return Obstacle{what, node};
         }
@@ -70,6 +72,19 @@ private:
         py::VariableId next{};
     };
 
+    /// More than any CPython compiles.
+    static constexpr std::size_t max_managers = 48;
+    static constexpr std::size_t max_indents = 100;
+
+    /// It stops counting where no limit would allow more.
+    template <NodeKind... Kinds>
+    [[nodiscard]] std::size_t count_around(NodeId node) const {
+        std::size_t count = 0;
+        while (count < max_indents && (node = source_.owner(source_.block_of(node))))
+            count += is<Kinds...>(source_, node) ? 1 : 0;
+        return count;
+    }
+
     std::string_view visit(NodeId node) {
         switch (source_.kind(node)) {
             case py_id<py::Load>:
@@ -79,6 +94,8 @@ private:
             case py_id<py::Delete>: mention(node); return {};
             case py_id<py::Break>:
             case py_id<py::Continue>: return count_jump(node);
+            case py_id<py::With>:
+                return count_around<py::With>(node) >= max_managers ? "too many nested context managers" : "";
             case py_id<py::Try>: return "'try'";
             case py_id<py::Cases>: return "'match'";
             case py_id<py::Yield>: return "'yield'";
@@ -132,8 +149,8 @@ private:
         if (!source_.first_block(owner)) return "no graph";
         std::size_t depth = 0;
         for (py::ScopeId scope = scope_of(owner); scope; scope = source_.scopes[scope].parent) ++depth;
-        // As Python, each takes three of the hundred levels of indentation.
-        if (depth > 24) return "too many nested scopes";
+        // As Python, each takes three levels of indentation.
+        if (depth > 24 || indents_ + (3 * depth) >= max_indents) return "too many nested scopes";
         return source_.scopes[scope_of(owner)].exposed ? "a use of 'locals', 'eval' or the like" : "";
     }
 
@@ -170,6 +187,8 @@ private:
     const py::Ast& ast_;
     Symbol super_;
     NodeId root_;
+    /// How far the statements around the root that are no scopes indent it.
+    std::size_t indents_ = 0;
     SideTable<py::VariableId, Facts> variables_;
     SideTable<py::ScopeId, py::VariableId> first_cell_;
     SideTable<NodeId, std::uint32_t> jumps_;

@@ -19,7 +19,10 @@ public:
 
 private:
     void statements(NodeId at) {
-        while (at) at = statement(at);
+        // Each manager of a `with` gets a level of its own, and there may be any number.
+        if (depth_ > Lexer::max_indents)
+            error_ = Error{"the flat form would have too many levels of indentation", program_.span(at)};
+        while (at && !error_) at = statement(at);
     }
     void statements(const std::string& head, BlockId block) {
         suite(head, [&] { statements(program_.first(block)); });
