@@ -1,5 +1,6 @@
 """python3 tests/fuzz/seeds.py FOLDER writes the first inputs of the fuzzers, to FOLDER/sources and FOLDER/rules."""
 
+import itertools
 import sys
 import textwrap
 from pathlib import Path
@@ -18,6 +19,21 @@ class Case(nn.{base}):
         self.scale, self.drop, self.cell = 0.5, nn.Dropout(0.1), nn.Sigmoid()
     def f(self, x, eps):
 {body}"""
+RULE = """from graft.rules import rule
+from lib import new
+@rule
+def r(x, y): return {pattern}
+@r.replacement
+def _(x, y): return {replacement}
+def unused():
+{code}"""
+BROAD = [
+    ("x * y", "new(y, y)[x:] ** -x"),
+    ("x + y", "y.real - (x, abs(y))[0]"),
+    ("x[y]", "new(k=y) < x"),
+    ("x * y", "y"),
+    ("x + y", "not [x, 'y', y]"),
+]
 
 
 def sources():
@@ -29,7 +45,10 @@ def sources():
 
 
 def rules():
-    return ((name, text) for name, _, text in cases("rule_files.txt"))
+    yield from ((name, text) for name, _, text in cases("rule_files.txt"))
+    # The target runs a file's rules on the file itself, where a function that no rule calls can hold any code.
+    for (name, text), (pattern, replacement) in zip(sources(), itertools.cycle(BROAD), strict=False):
+        yield name, RULE.format(pattern=pattern, replacement=replacement, code=textwrap.indent(text, " "))
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ public:
         const std::string all = parameter_list(0, parameters_.size(), known);
         std::vector<std::string> spellings;
         const auto add = [&](Spelling::Form form, const std::string& key, std::string text) {
-            for (SpellingId id = table.find(form, key); id; id = table[id].alternative) {
+            for (SpellingId id = table.find(form, key); id && known != nullptr; id = table[id].alternative) {
                 if (table[id].operation == known) return;
             }
             spellings.push_back(std::move(text));
