@@ -2,8 +2,11 @@
 
 import copy
 import functools
+import gc
+import importlib
 import inspect
 import io
+import linecache
 import pickle
 import subprocess
 import sys
@@ -219,8 +222,8 @@ def test_errors(tmp_path):
     with pytest.raises(ValueError, match=r"cannot read the source of Hidden\.forward"):
         _ = Network(scope["Hidden"]()).root.method().text
     path = tmp_path / "stale.py"
-    path.write_text("class Stale(nn.Module):\n def forward(self, x): return x.cos()")
-    exec(compile(path.read_text().replace("cos", "sin"), path, "exec"), scope)
+    path.write_text("class Stale(nn.Module):\n def forward(self, x): return x + 1")
+    exec(compile(path.read_text().replace("+ 1", "- 1"), path, "exec"), scope)
     with pytest.raises(ValueError, match="has changed since it was imported"):
         _ = Network(scope["Stale"]()).root.method().text
     patched = Base()
@@ -229,6 +232,39 @@ def test_errors(tmp_path):
     edit(network.root.method(), "extra[0]", "1")
     with pytest.raises(ValueError, match="would have no effect"):
         network.build()
+
+
+def test_an_edited_class_is_not_announced_and_leaves_nothing_behind():
+    announced = []
+
+    class Registered(nn.Module):
+        def __init_subclass__(cls, key):
+            announced.append(key)
+
+    class Layer(Registered, key="layer"):
+        def forward(self, x):
+            return x + 1
+
+    network = Network(Layer())
+    edit(network.root.method(), "+ 1", "+ 2")
+    new = network.build()
+    file = new.forward.__code__.co_filename
+    assert (new(0), announced, type(new).__bases__) == (2, ["layer"], (Layer,)) and file in linecache.cache
+    del new, network
+    gc.collect()
+    assert file not in linecache.cache
+
+
+def test_a_reloaded_module_is_read_anew(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, "reloaded", None)
+    for result in ("x + 1", "x + 100"):
+        (tmp_path / "reloaded.py").write_text(
+            f"import torch\nclass N(torch.nn.Module):\n def forward(_, x): return {result}"
+        )
+        del sys.modules["reloaded"]
+        importlib.invalidate_caches()
+        assert result in Network(importlib.import_module("reloaded").N()).root.method().text
 
 
 class BaseCell(mindspore.nn.Cell):

@@ -36,6 +36,7 @@ class Parts(nn.Module):
         self.head, self.tail = nn.Sequential(nn.ReLU(), conv()), nn.Sequential(norm(), nn.ReLU())
         self.plain = [conv(), norm()]
         self.held = nn.ModuleList(self.plain)
+        self.gains = nn.ParameterDict({"one": torch.ones(1)})
         self.on, self.off, self.calls = True, False, 0
 
     def forward(self, x):
@@ -82,6 +83,8 @@ CASES = """
 0 | y = self.conv(x)/try:/  z = y/  x.view(7)/  z = self.bn(y)/except RuntimeError:/  pass/return z
 0 | for each in self.held:/  x = each(x)/  if x.sum() < 1e9:/    break/return x
 0 | for each in self.held:/  x = each(x)/  if isinstance(each, nn.BatchNorm2d):/    x = -x/return x
+0 | y = self.bn(self.conv(x))/for gain in self.gains.values():/  y = y + gain * self.conv(x)/return y
+0 | order = list(range(2))/order.reverse()/return self.bns[0](self.convs[0](x)) + self.convs[order[1]](x)
 0 | self.off = not self.off/self.off = True/y = self.conv(x)/return y if self.off else self.bn(y)
 """.strip().splitlines()
 
@@ -97,6 +100,19 @@ def test_code(case, tmp_path):
     exec(compile(path.read_text(), path, "exec"), scope)
     _, report = folded(randomised(scope["Case"]()), X)
     assert (len(report.rewrites), [each.test for each in report.fixed]) == (int(count), fixed)
+
+
+class Twice(Parts):
+    def __init__(self):
+        super().__init__()
+        self.twice = nn.ModuleDict({"a": (relu := nn.ReLU()), "b": relu, "conv": self.conv})
+
+    def forward(self, x):
+        return super().forward(x) + list(self.twice.children())[1](x)
+
+
+def test_children_gives_a_layer_once():
+    assert not folded(randomised(Twice()), X)[1].rewrites
 
 
 class Optional(Parts):

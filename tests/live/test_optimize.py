@@ -1,5 +1,6 @@
 """Source rules on live networks."""
 
+import functools
 import inspect
 
 import graft
@@ -50,6 +51,31 @@ def test_each_instance_is_matched_as_it_is():
     ]
     assert report.rewrites[1][2:] == (__file__, inspect.getsourcelines(swish)[1] + 1)
     assert "silu" in inspect.getsource(new.gates[0].gated) and type(new.gates[1]) is Gate
+
+
+def hidden(function):
+    return functools.wraps(function)(lambda x, held=(function,): held[0](x))
+
+
+@functools.cache
+def cached_swish(x):
+    return x * squash(x)
+
+
+@hidden
+def hidden_swish(x):
+    return x * squash(x)
+
+
+class Wrapped(nn.Module):
+    def forward(self, x):
+        return cached_swish(x) + hidden_swish(x) + swish(x)
+
+
+def test_a_function_whose_decorator_cannot_be_kept_is_left():
+    new, report = graft.optimize(Wrapped(), report=True)
+    assert len(report.rewrites) == 1 and ["its decorator" in each.reason for each in report.refusals] == [True] * 2
+    assert_agree(new(X), Wrapped()(X))
 
 
 class Cell(mindspore.nn.Cell):

@@ -5,17 +5,13 @@
 
 #include <graft/anf/find.hpp>
 #include <graft/anf/forms.hpp>
+#include <graft/live/objects.hpp>
 
 namespace {
 
 namespace nb = nanobind;
 using namespace graft;
-
-template <class T>
-T checked(Result<T> result) {
-    if (!result) throw nb::value_error(result.error().message.c_str());
-    if constexpr (!std::is_void_v<T>) return std::move(*result);
-}
+using live::or_raise;
 
 struct Source {
     py::Module module;
@@ -25,9 +21,9 @@ NodeId root(const anf::Module& module) { return module.first(module.body()); }
 
 anf::Module lower(const Source& source, std::string_view name, std::uint32_t line, std::string_view scope) {
     anf::Module module =
-        anf::lower(source.module, std::array{checked(anf::find_function(source.module, name, line))}, scope);
+        anf::lower(source.module, std::array{or_raise(anf::find_function(source.module, name, line))}, scope);
     if (!module.refusals.empty()) throw nb::value_error(module.refusals[0].message.c_str());
-    checked(anf::verify(module));
+    or_raise(anf::verify(module));
     return module;
 }
 
@@ -62,7 +58,7 @@ void bind_anf(nb::module_ part) {
     part.def("runtime", [](std::string_view name) { return anf::runtime(name); });
     nb::class_<Source>(part, "Source")
         .def("__init__",
-             [](Source* self, std::string bytes) { new (self) Source{checked(anf::read({{}, std::move(bytes)}))}; })
+             [](Source* self, std::string bytes) { new (self) Source{or_raise(anf::read({{}, std::move(bytes)}))}; })
         .def_prop_ro("runtime_name", [](const Source& self) { return anf::runtime_name(*self.module.source.text); })
         .def("lower", lower);
     nb::class_<anf::Module>(part, "Graph")
@@ -71,7 +67,7 @@ void bind_anf(nb::module_ part) {
         .def("set_flag", [](anf::Module& self, const std::string& name,
                             AttributeValue value) { self.annotate(root(self)).attributes[name] = std::move(value); })
         .def("text", [](const anf::Module& self) { return anf::to_text(self); })
-        .def("dot", [](const anf::Module& self) { return checked(anf::to_dot(self)); })
+        .def("dot", [](const anf::Module& self) { return or_raise(anf::to_dot(self)); })
         .def("definition",
              [](const anf::Module& self, std::string runtime, std::string_view name, const std::string& indentation) {
                  return anf::Definitions{self, std::move(runtime)}.bare(root(self), name, indentation);

@@ -15,6 +15,11 @@ class Override(NamedTuple):
     edit: Edit
 
 
+class _Unannounced:
+    def __init_subclass__(cls) -> None:
+        pass
+
+
 Recipe = tuple[Override, ...]
 
 _derived: "weakref.WeakValueDictionary[tuple[type, Recipe], type]" = weakref.WeakValueDictionary()
@@ -32,7 +37,7 @@ def derive(base: type, recipe: Recipe) -> type:
         # A method that only `super()` reaches goes into a class that comes just before its owner.
         is_hidden = any(name in vars(each) for each in order[:index])
         members = hidden.setdefault(index, {}) if is_hidden else own
-        members.update(apply(edit, vars(order[index])[name], name, order[index]))
+        members[name] = apply(edit, vars(order[index])[name], name, order[index])
     shims = [_subclass((order[index],), members) for index, members in sorted(hidden.items())]
     made = _derived[base, recipe] = _subclass((base, *shims), own, base)
     return made
@@ -42,7 +47,9 @@ def _subclass(bases: tuple[type, ...], members: dict[str, Any], layer_class: typ
     model = bases[0]
     names = framework_of(layer_class).derived_names(model) if layer_class else (f"{model.__name__}Opt",) * 2
     members |= {"__module__": model.__module__, "__qualname__": names[1], "__doc__": model.__doc__}
-    made: type = type(model)(names[0], bases, members)
+    # The user's `__init_subclass__` may fill a registry, or need arguments, so it is hidden while the class is made.
+    made: type = type(model)(names[0], (_Unannounced, *bases), members)
+    made.__bases__ = bases
     return made
 
 

@@ -53,9 +53,6 @@ class Framework(ABC):
     def is_library(self, definition: object) -> bool:
         return str(getattr(definition, "__module__", "")).partition(".")[0] == self.name
 
-    def is_primitive(self, value: object) -> bool:
-        return False
-
     def is_sequential(self, value: object) -> bool:
         """Whether calling it calls its children in order."""
         entry = getattr(type(value), self.entry, None)
@@ -80,6 +77,9 @@ class Framework(ABC):
 
     def set_children(self, container: Layer, children: Iterable[tuple[str, Layer]]) -> None:
         store = container.__dict__[self.stores[0]]
+        if self.is_list(container) and all(map(str.isdigit, store)):
+            # A list finds a layer by the text of its index.
+            children = [(str(index), layer) for index, (_, layer) in enumerate(children)]
         store.clear()
         store.update(children)
 
@@ -125,11 +125,16 @@ class Framework(ABC):
 def framework_of(cls: type) -> Framework:
     """It imports only the framework that the class is of."""
     for base in cls.__mro__:
-        package = base.__module__.partition(".")[0]
+        package = str(base.__module__).partition(".")[0]
         if (package, base.__name__) in (("torch", "Module"), ("mindspore", "Cell")):
             found: Framework = importlib.import_module(f"graft._{package}").FRAMEWORK
             return found
-    raise TypeError(f"the network must be a mindspore.nn.Cell or a torch.nn.Module, not {cls.__name__}")
+    raise TypeError(f"a network or a layer must be a mindspore.nn.Cell or a torch.nn.Module, not {cls.__name__}")
+
+
+def is_primitive(cls: type) -> bool:
+    """Whether it is the class of one of MindSpore's operators."""
+    return any(each.__module__ == "mindspore.ops.primitive" for each in cls.__mro__)
 
 
 TRAINING = "a network with folded BatchNorm layers cannot be trained: train the original, and optimize it again"

@@ -92,9 +92,6 @@ class MindSpore(Framework):
     def __init__(self) -> None:
         self._builds = itertools.count()
 
-    def is_primitive(self, value: object) -> bool:
-        return isinstance(value, mindspore.ops.Primitive)
-
     def set_children(self, container: Layer, children: Iterable[tuple[str, Layer]]) -> None:
         super().set_children(container, children)
         if isinstance(container, nn.SequentialCell):

@@ -1,26 +1,35 @@
 """A live network with the changes that are planned for it. The original is only ever read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import FunctionType
 
 from graft._classes import Override, Recipe, derive
 from graft._core.live import Library, undecorated
+from graft._decorators import rewrap
 from graft._framework import Layer, framework_of
 from graft._functions import Edit, variable_of, with_explicit_super
+from graft._sources import source_of
 
 
 class Method:
     """A function as one layer uses it: a method, or a plain function that a method calls."""
 
-    def __init__(self, instance: "Instance", name: str, owner: type | None, function: FunctionType, bound: bool):
+    def __init__(
+        self, instance: "Instance", name: str, decorated: object, function: FunctionType, holder: "type | Method"
+    ) -> None:
+        """`holder` is a method's class, or the caller of a plain function."""
         self.name = name
-        self.owner = owner
+        self.owner = holder if isinstance(holder, type) else None
+        self.caller = None if isinstance(holder, type) else holder
+        self.decorated = decorated
         self.function = function
+        bound = self.owner is not None and not isinstance(decorated, staticmethod | classmethod)
         #: Its first argument, and the attributes that this is going to have.
         self.layer = instance.original if bound else None
         self.fields = instance.fields
         #: The edited text.
         self.code: str | None = None
+        self.new_defaults: set[str] = set()
         self.callees: dict[str, Method | None] = {}
         self._library = instance.library
 
@@ -28,10 +37,21 @@ class Method:
     def text(self) -> str:
         return self._library.text(self)
 
+    def obstacle(self) -> str | None:
+        """Why it cannot be edited."""
+        try:
+            _ = self.text
+            rewrap(self.decorated, self.function, self.function)
+        except ValueError as error:
+            return str(error)
+        return None
+
     def edit(self) -> Edit | None:
         edits = {name: callee.edit() for name, callee in sorted(self.callees.items()) if callee}
         callees = tuple((name, edit) for name, edit in edits.items() if edit)
-        return Edit(self.code or self.text, callees) if self.code or callees else None
+        if not self.code and not callees:
+            return None
+        return Edit(self.code or self.text, callees, tuple(sorted(self.new_defaults)))
 
 
 class Instance:
@@ -44,7 +64,7 @@ class Instance:
         #: Attributes to add or to replace.
         self.fields: dict[str, object] = {}
         #: All the children of an edited container.
-        self.children: list[tuple[str, Layer]] | None = None
+        self.children: Iterable[tuple[str, Layer]] | None = None
         self._methods: dict[tuple[int, str], Method | None] = {}
 
     def method(self, name: str | None = None, after: type | None = None) -> Method | None:
@@ -59,16 +79,19 @@ class Instance:
         key = (type(self.original).__mro__.index(owner), name)
         if key not in self._methods:
             member = vars(owner)[name]
-            bound = not isinstance(member, staticmethod | classmethod)
             function = undecorated(member, name)
-            self._methods[key] = function and Method(self, name, owner, function, bound)
+            self._methods[key] = function and Method(self, name, member, function, owner)
         return self._methods[key]
 
     def function(self, caller: Method, name: str) -> Method | None:
-        """The function that `caller` knows by a global name."""
+        """The function that `caller` knows by a global name, unless that is on the way to `caller` already."""
         if name not in caller.callees:
-            function = undecorated(variable_of(caller.function, name), name)
-            caller.callees[name] = function and Method(self, name, None, function, bound=False)
+            decorated = variable_of(caller.function, name)
+            function = undecorated(decorated, name)
+            outer: Method | None = caller
+            while outer and outer.function is not function:
+                outer = outer.caller
+            caller.callees[name] = Method(self, name, decorated, function, caller) if function and not outer else None
         return caller.callees[name]
 
     def recipe(self) -> Recipe:
@@ -85,8 +108,8 @@ class Instance:
     def _spell_out_super(self, edits: dict[tuple[int, str], Edit | None]) -> None:
         for index, owner in enumerate(type(self.original).__mro__):
             for name, member in () if self.framework.is_library(owner) else vars(owner).items():
-                uses_super = isinstance(member, FunctionType) and not name.endswith("__")
-                method = self.method_of(owner, name) if uses_super else None
+                is_method = isinstance(member, FunctionType) and not name.endswith("__")
+                method = self.method_of(owner, name) if is_method else None
                 if method and "__class__" in method.function.__code__.co_freevars:
                     edit = edits.get((index, name)) or Edit(method.text)
                     edits[index, name] = edit._replace(code=with_explicit_super(edit.code, method.function))
@@ -101,7 +124,7 @@ def _calls_through_class(layer: Layer, name: str) -> bool:
 class Network:
     def __init__(self, root: Layer) -> None:
         self.framework = framework_of(type(root))
-        self.library = Library(self.framework)
+        self.library = Library(self.framework, source_of)
         self._instances: dict[int, Instance] = {}
         #: By `id` of a layer, what takes its place everywhere.
         self.substitutes: dict[int, Layer] = {}

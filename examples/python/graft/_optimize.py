@@ -3,7 +3,6 @@
 import functools
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from types import CodeType
 from typing import Literal, TypeVar, overload
 
@@ -11,19 +10,17 @@ from graft._core import folding, fusion
 from graft._framework import Layer, switch_folded
 from graft._network import Instance, Method, Network
 from graft._report import FixedBranch, Refusal, Report, Rewrite
+from graft._sources import code_objects
 
 _Network = TypeVar("_Network")
+_Rules = Iterable[object] | os.PathLike[str] | None
 
 
 @overload
-def optimize(
-    network: _Network, rules: Iterable[object] | None = None, *, report: Literal[False] = False
-) -> _Network: ...
+def optimize(network: _Network, rules: _Rules = None, *, report: Literal[False] = False) -> _Network: ...
 @overload
-def optimize(
-    network: _Network, rules: Iterable[object] | None = None, *, report: Literal[True]
-) -> tuple[_Network, Report]: ...
-def optimize(network: Layer, rules: Iterable[object] | None = None, *, report: bool = False) -> Layer:
+def optimize(network: _Network, rules: _Rules = None, *, report: Literal[True]) -> tuple[_Network, Report]: ...
+def optimize(network: Layer, rules: _Rules = None, *, report: bool = False) -> Layer:
     """A new network with the rules applied; with `report`, also a Report. The original is not changed.
 
     `rules` has packs ("torch"), single rules ("torch.conv_bn"), rule files ("mine.py") and the rules that a C++
@@ -38,16 +35,19 @@ def optimize(network: Layer, rules: Iterable[object] | None = None, *, report: b
     return (result, found) if report else result
 
 
-def _choose(network: Network, rules: Iterable[object] | None) -> tuple[bool, list[object]]:
+def _choose(network: Network, rules: _Rules) -> tuple[bool, list[object]]:
     """Whether to fold, and the rules that rewrite code."""
     pack = network.framework.name
     if rules is None or isinstance(rules, str):
         rules = (pack if rules is None else rules).split(",")
+    if not isinstance(rules, Iterable):
+        rules = [rules]
     names: list[str] = []
     books: list[object] = []
     for rule in rules:
         if isinstance(rule, os.PathLike) or (isinstance(rule, str) and rule.endswith(".py")):
-            books.append(fusion.read(network.library, os.fspath(rule), Path(rule).read_bytes()))
+            with open(rule, "rb") as file:
+                books.append(fusion.read(network.library, os.fspath(rule), file.read()))
         elif not isinstance(rule, str):
             books.append(rule)
         elif rule.partition(".")[0] in {"torch", "mindspore"} - {pack}:
@@ -106,10 +106,8 @@ def _rewrite_code(network: Network, rules: object, report: Report) -> None:
         layers = (path[:-1],)
         for method in _reachable(network.instance(layer)):
             file = method.function.__code__.co_filename
-            try:
-                _ = method.text
-            except ValueError as error:
-                report.refusals.append(Refusal("*", layers, str(error)))
+            if obstacle := method.obstacle():
+                report.refusals.append(Refusal("*", layers, obstacle))
                 continue
             code, events = fusion.rewrite_method(network.library, method, rules)
             method.code = code or method.code
@@ -117,9 +115,8 @@ def _rewrite_code(network: Network, rules: object, report: Report) -> None:
             report.refusals += [Refusal(rule, layers, why, file, line) for rule, line, why in events if why]
 
 
-def _names(code: CodeType) -> list[str]:
-    inner = [name for each in code.co_consts if isinstance(each, CodeType) for name in _names(each)]
-    return [*code.co_names, *code.co_freevars, *inner]
+def _names(code: CodeType) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for each in code_objects(code) for name in (*each.co_names, *each.co_freevars)))
 
 
 def _reachable(instance: Instance) -> Iterator[Method]:
@@ -136,7 +133,7 @@ def _reachable(instance: Instance) -> Iterator[Method]:
         seen.add(method)
         yield method
         package = str(method.function.__module__).partition(".")[0]
-        for name in dict.fromkeys(_names(method.function.__code__)):
+        for name in _names(method.function.__code__):
             if method.layer is not None and name not in vars(instance.original) and not name.endswith("__"):
                 pending += [(instance.method(name), 0), (instance.method(name, after=method.owner), 0)]
             callee = instance.function(method, name) if depth < 3 else None

@@ -1,21 +1,16 @@
 """Lowers a live function or network to A-normal form, where all control flow is functions."""
 
-import __future__
-
-import ast
-import contextlib
-import copy
 import functools
 import inspect
-import itertools
-import linecache
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any, NamedTuple, overload
 
+from graft import _network
 from graft._core import anf as _core
+from graft._decorators import cells_of, describe_as, rewrap
+from graft._sources import code_objects, future_flags, source_of
 
 __all__ = ["Function", "LoweringError", "Network", "Node", "lower"]
 
@@ -95,24 +90,25 @@ def lower(target: Any, *, flags: Flags | None = None, wrap: Wrap | None = None) 
 
 
 def _lower_network(original: Any, flags: Flags, wrap: Wrap | None) -> Network:
-    is_torch = hasattr(original, "named_modules")
-    weights = [*original.parameters(), *original.buffers()] if is_torch else original.get_parameters()
-    lowered = Network(copy.deepcopy(original, {id(weight): weight for weight in weights}), {}, {})
-    for path, layer in lowered.network.named_modules() if is_torch else lowered.network.cells_and_names():
-        names = ["forward" if is_torch else "construct"]
+    planned = _network.Network(original)
+    lowered = Network(planned.build(), {}, {})
+    # A layer that cannot be copied is shared, with all that it holds.
+    shared = {id(layer) for _, layer in planned.framework.walk(original)}
+    for prefix, layer in planned.framework.walk(lowered.network):
+        path, names = prefix[:-1], [] if id(layer) in shared else [planned.framework.entry]
         for name in names:
             is_method = name == names[0] or isinstance(inspect.getattr_static(layer, name, None), FunctionType)
             method = getattr(layer, name) if is_method else None
             if method is None or getattr(method, "__module__", None) in _BASE_MODULES:
                 continue
-            key = f"{path}.{name}" if path else name
+            key = prefix + name
             try:
                 function = lowered.functions[key] = _lower_function(method, path, flags, wrap)
             except LoweringError as error:
                 lowered.refusals[key] = str(error)
                 continue
-            vars(layer)[name] = function.run
-            fields = (node.details for node in function.nodes() if node.kind == "resolve")
+            layer.__dict__[name] = function.run
+            fields = (details for _, kind, details, *_ in function._graph.nodes() if kind == "resolve")
             used = dict.fromkeys(field.removeprefix("self.") for field in fields if field.startswith("self."))
             names += [each for each in used if each not in names]
     return lowered
@@ -125,13 +121,13 @@ def _lower_function(target: Any, scope: str, flags: Flags, wrap: Wrap | None) ->
         raise LoweringError(f"{function!r} is not a Python function")
     code = function.__code__
     try:
-        source = _source_of(function)
+        source = _parsed(source_of(function))
         graph = source.lower(code.co_name, code.co_firstlineno, scope)
     except ValueError as error:
         raise LoweringError(f"{code.co_filename}:{code.co_firstlineno}: {error}") from None
 
     runtime = source.runtime_name
-    cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+    cells = cells_of(function)
     cells[runtime] = CellType(_runtime(runtime))
     for name, value in flags.items():
         graph.set_flag(name, value)
@@ -149,75 +145,27 @@ def _lower_function(target: Any, scope: str, flags: Flags, wrap: Wrap | None) ->
         graph.wrap_parameters(choose)
 
     text = f"def outer({', '.join(cells)}):\n{graph.definition(runtime, f'{runtime}_function', '    ')}"
-    future = code.co_flags & __future__.annotations.compiler_flag
-    _, _, made, *_ = _code_objects(
-        compile(text, f"<lowered {function.__qualname__}>", "exec", future, dont_inherit=True)
+    made = _compiled(text, f"<lowered {function.__qualname__}>", future_flags(code))
+    lowered = FunctionType(
+        made, function.__globals__, None, function.__defaults__, tuple(cells[name] for name in made.co_freevars)
     )
-    run = _rewrapped(outer, _like(function, made, tuple(cells[name] for name in made.co_freevars)))
+    lowered.__kwdefaults__ = function.__kwdefaults__
+    describe_as(lowered, function)
+    try:
+        run = rewrap(outer, function, lowered)
+    except ValueError as error:
+        raise LoweringError(str(error)) from None
     return Function(graph, MethodType(run, target.__self__) if isinstance(target, MethodType) else run)
 
 
-def _like(function: FunctionType, code: CodeType, cells: tuple[CellType, ...]) -> FunctionType:
-    made = FunctionType(code, function.__globals__, function.__name__, function.__defaults__, cells)
-    made.__kwdefaults__ = function.__kwdefaults__
-    functools.update_wrapper(made, function)
-    del made.__wrapped__  # type: ignore[attr-defined]
-    return made
+_parsed = functools.lru_cache(maxsize=32)(_core.Source)
 
 
-def _rewrapped(outer: Any, lowered: FunctionType) -> FunctionType:
-    """Copies the decorators around a function, with `lowered` in its place."""
-    if not hasattr(outer, "__wrapped__"):
-        return lowered
-    cells = getattr(outer, "__closure__", None) or ()
-    holders = [_holds(cell, outer.__wrapped__) for cell in cells]
-    if not any(holders):
-        raise LoweringError(f"the decorator of '{lowered.__qualname__}' cannot be put around its lowered form")
-    inner = _rewrapped(outer.__wrapped__, lowered)
-    copied = tuple(CellType(inner) if holds else cell for cell, holds in zip(cells, holders, strict=True))
-    made = _like(outer, outer.__code__, copied)
-    vars(made)["__wrapped__"] = inner
-    return made
-
-
-def _holds(cell: CellType, value: object) -> bool:
-    with contextlib.suppress(ValueError):
-        return cell.cell_contents is value
-    return False
-
-
-def _code_objects(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _code_objects(constant)
-
-
-def _source_of(function: FunctionType) -> _core.Source:
-    code = function.__code__
-    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
-    if not text:
-        raise ValueError(f"the source of '{function.__qualname__}' cannot be found")
-    future = code.co_flags & __future__.annotations.compiler_flag
-    with contextlib.suppress(SyntaxError):
-        # A notebook compiles each statement by itself, which can give other bytecode.
-        if any(code in _compiled(text, future, apart) for apart in (False, True)):
-            return _parsed(text)
-    raise ValueError(f"the file has changed since '{function.__qualname__}' was defined")
-
-
-@functools.lru_cache(maxsize=32)
-def _compiled(text: str, future: int, apart: bool) -> frozenset[CodeType]:
-    parts: list[Any] = [ast.Module([each], []) for each in ast.parse(text).body] if apart else [text]
-    modules = (compile(part, "<source>", "exec", future, dont_inherit=True) for part in parts)
-    return frozenset(itertools.chain.from_iterable(map(_code_objects, modules)))
-
-
-@functools.lru_cache(maxsize=32)
-def _parsed(text: str) -> _core.Source:
-    # The text is decoded already, so a declared encoding no longer applies.
-    lines = text.split("\n", 2)
-    return _core.Source("\n".join([re.sub(r"^\s*#.*", "", line) for line in lines[:2]] + lines[2:]))
+@functools.lru_cache(maxsize=128)
+def _compiled(text: str, filename: str, flags: int) -> CodeType:
+    """The layers of one class mostly give the same text."""
+    _module, _outer, function, *_ = code_objects(compile(text, filename, "exec", flags, dont_inherit=True))
+    return function
 
 
 @functools.cache

@@ -41,6 +41,12 @@ class Inputs:
     tolerance: float = 0
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if self.framework not in FRAMEWORKS:
+            raise ValueError(f"'framework' must be one of {[*FRAMEWORKS]}, not {self.framework!r}")
+        if not set(self.dtypes) <= set(TOLERANCES):
+            raise ValueError(f"'dtypes' must be a list of some of {[*TOLERANCES]}, not {self.dtypes!r}")
+
 
 def check_rule_file(path: str | os.PathLike[str], *names: str, **inputs: Any) -> list[str]:
     """Checks the named rules of a file, or all, and gives their names. The keywords are the fields of `Inputs`.

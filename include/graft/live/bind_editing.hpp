@@ -9,40 +9,38 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <graft/live/objects.hpp>
 #include <graft/python/edit/function.hpp>
 
 namespace graft::live {
 
 namespace editing {
 
-namespace nb = nanobind;
 using namespace py::edit;
-
-template <class T>
-T checked(Result<T> result) {
-    if (!result) throw nb::value_error(result.error().describe("<code>").c_str());
-    if constexpr (!std::is_void_v<T>) return *std::move(result);
-}
 
 /// A method that gives a Result, as one that raises ValueError.
 template <class T, class Class, class... Arguments>
 auto raising(Result<T> (Class::*method)(Arguments...)) {
-    return [method](Function& self, Arguments... arguments) { return checked((self.*method)(arguments...)); };
+    return [method](Function& self, Arguments... arguments) { return or_raise((self.*method)(arguments...)); };
 }
 template <class T, class Class, class... Arguments>
 auto raising(Result<T> (Class::*method)(Arguments...) const) {
-    return [method](const Function& self, Arguments... arguments) { return checked((self.*method)(arguments...)); };
+    return [method](const Function& self, Arguments... arguments) { return or_raise((self.*method)(arguments...)); };
 }
 
-/// The last function at the top of a text, or in its last class, with the text around it.
+/// A function with the text around it. Python is called back only while the text is read, so no edit is ever seen, or
+/// left, half done.
 struct Text : Function {
     Text(const py::Source& source, py::AstId definition, bool is_method, Classifier classify,
          std::shared_ptr<Namer> names)
-        : Function(source, definition, is_method, std::move(classify), std::move(names)), whole(*source.text) {}
+        : Function(source, definition, is_method, std::move(classify), std::move(names)), whole(*source.text) {
+        classify_ = [](const std::string& /*path*/) { return NodeType::unknown; };
+    }
 
     std::string whole;
 };
 
+/// At the top of a text, or in its last class.
 inline py::AstId last_function(const py::Ast& ast) {
     for (py::AstId suite = ast.root(); !ast.children(suite).empty();) {
         const py::AstId last = ast.children(suite).back();
@@ -62,7 +60,10 @@ inline void bind_nodes(nb::module_& module) {
         .def_prop_ro("index", [](const Node& node) { return node.id.index; })
         .def_prop_ro("name", [=](const Node& node) { return record(node).name; })
         .def_prop_ro("type", [=](const Node& node) { return static_cast<int>(record(node).type); })
-        .def_prop_ro("path", [=](const Node& node) { return record(node).owns_block() ? "" : record(node).path; })
+        .def_prop_ro("path", [=](const Node& node) { return record(node).path; })
+        .def_prop_ro(
+            "callee",
+            [=](const Node& node) { return record(node).form == Form::call ? record(node).operands[0].text : ""; })
         .def_prop_ro("targets", [=](const Node& node) { return record(node).targets; })
         .def_prop_ro("is_call", [=](const Node& node) { return record(node).form == Form::call; })
         .def_prop_ro("is_branch", [=](const Node& node) { return record(node).form == Form::branch; })
@@ -79,7 +80,7 @@ inline void bind_nodes(nb::module_& module) {
                          }
                          return operands;
                      })
-        .def_prop_ro("in_place", [=](const Node& node) { return Printer{*node.listing, "\n"}.value(node.id, false); });
+        .def_prop_ro("in_place", [=](const Node& node) { return Printer{*node.listing}.value(node.id, false); });
     nb::class_<Edge>(module, "Edge").def_ro("node", &Edge::node).def_ro("index", &Edge::index);
 }
 
@@ -89,12 +90,20 @@ inline void bind_nodes(nb::module_& module) {
 inline void bind_editing(nanobind::module_ module) {
     using namespace editing;
     bind_nodes(module);
-    nb::class_<Namer>(module, "Namer").def(nb::init<>()).def("take", &Namer::take).def("reserve", &Namer::reserve);
+    nb::class_<Namer>(module, "Namer").def(nb::init<>()).def("take", &Namer::take);
+    module.def("check_name", [](std::string_view text) { or_raise(check_name(text)); });
+    module.def("check_target", [](std::string_view text) { or_raise(check_target(text)); });
+    module.def("check_statements", [](std::string text) { or_raise(statements_of(std::move(text))); });
+    module.def("operand", [](std::string_view text) {
+        Symbols unused;
+        return or_raise(operand_of(text, true, unused)).text;
+    });
     nb::class_<Function>(module, "Body")
         .def("nodes", &Function::nodes)
         .def("contains", &Function::contains)
         .def("unique_name", &Function::unique_name)
-        .def("self_name", &Function::self)
+        .def("reserve_name", &Function::reserve_name)
+        .def("parameters", &Function::parameters)
         .def("is_modified", &Function::is_modified)
         .def("find",
              [](const Function& self, const std::string& name) {
@@ -105,9 +114,12 @@ inline void bind_editing(nanobind::module_ module) {
         .def("text", raising(&Function::text))
         .def("providers", raising(&Function::providers))
         .def("users", raising(&Function::users))
-        .def("insert", [](Function& self, const Node& node, bool after, std::string code,
-                          std::string_view name) { return checked(self.insert({node, after}, std::move(code), name)); })
+        .def("insert",
+             [](Function& self, const Node& node, bool after, std::string code, std::string_view name) {
+                 return or_raise(self.insert({node, after}, std::move(code), name));
+             })
         .def("append", raising(&Function::append), nb::arg(), nb::arg().none(), nb::arg())
+        .def("replace", raising(&Function::replace))
         .def("erase", raising(&Function::erase))
         .def("add_parameter", raising(&Function::add_parameter))
         .def("set_argument", raising(&Function::set_argument))
@@ -120,14 +132,14 @@ inline void bind_editing(nanobind::module_ module) {
         .def("__init__",
              [](Text* self, std::string text, bool is_method, std::function<int(const std::string&)> classify,
                 std::shared_ptr<Namer> names) {
-                 const py::Source source = checked(py::parse(std::move(text)));
+                 const py::Source source = or_raise(py::parse(std::move(text)));
                  new (self) Text{source, last_function(source.ast), is_method,
                                  [classify](const std::string& path) { return static_cast<NodeType>(classify(path)); },
                                  std::move(names)};
              })
         .def("code", [](const Text& self) {
             return std::string{self.whole}.replace(self.span().begin, self.span().end - self.span().begin,
-                                                   checked(self.code()));
+                                                   or_raise(self.code()));
         });
 }
 

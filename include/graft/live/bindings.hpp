@@ -12,11 +12,11 @@ namespace graft::live {
 
 template <class... Frameworks>
 void bind_networks(nb::module_ module) {
-    const auto construct = [](Library* library, nb::object facts) {
+    const auto construct = [](Library* library, nb::object facts, nb::object source_of) {
         const std::string name{text_of(facts.attr("name"))};
         Library::Table table = &py::spellings_of<>;
         ((table = Frameworks::framework().package == name ? &py::spellings_of<Frameworks> : table), ...);
-        new (library) Library{std::move(facts), table};
+        new (library) Library{std::move(facts), std::move(source_of), table};
     };
     const auto text = [](Library& library, nb::handle method) {
         const Result<Definition>& definition = definition_of(library, method);

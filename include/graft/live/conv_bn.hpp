@@ -65,12 +65,18 @@ public:
 
 private:
     /// The norm's attribute, if one layer alone holds the two.
-    [[nodiscard]] std::string name_beside(const Folding::Pair& pair) const {
+    std::string name_beside(const Folding::Pair& pair) {
+        if (places_.empty()) {
+            for (const auto& [layer, path] : layers) {
+                for (const auto [name, child] : framework_.children(layer))
+                    places_[child.ptr()].emplace_back(layer, name);
+            }
+        }
         std::string found;
         std::set<PyObject*> holders;
-        for (const auto& [layer, path] : layers) {
-            for (const auto [name, child] : framework_.children(layer)) {
-                if (child.is(pair.conv) || child.is(pair.norm)) holders.insert(layer.ptr());
+        for (const nb::handle child : {pair.conv, pair.norm}) {
+            for (const auto& [holder, name] : places_[child.ptr()]) {
+                holders.insert(holder.ptr());
                 if (child.is(pair.norm) && PyUnicode_IsIdentifier(name.ptr()) == 1) found = text_of(name);
             }
         }
@@ -201,6 +207,8 @@ private:
     view::Bodies bodies_;
     nb::object convolutions_;
     nb::object norms_;
+    /// For each layer, what holds it and under which name.
+    std::unordered_map<PyObject*, std::vector<std::pair<nb::handle, nb::handle>>> places_;
     std::unordered_set<std::string> assigned_;
     view::Objects disturbed_;
     std::unordered_map<PyObject*, std::string> spared_;

@@ -49,6 +49,7 @@ private:
         // Most are empty dictionaries of hooks, which only their layer holds.
         if (Py_REFCNT(it) == 1 && PyODict_CheckExact(it) && PyDict_GET_SIZE(it) == 0) return checked(PyODict_New());
         if (const auto known = copies_.find(it); known != copies_.end()) return known->second;
+        const Nesting nesting{depth_};
         if (PyDict_CheckExact(it) || PyODict_CheckExact(it)) return copy_dictionary(value);
         if (PyList_CheckExact(it)) return extended(nb::borrow<nb::list>(remember(value, nb::list{})), value);
         if (PyTuple_CheckExact(it)) return nb::tuple{extended({}, value)};
@@ -74,7 +75,7 @@ private:
     nb::object copy_dictionary(nb::handle old) {
         nb::object made = remember(old, checked(PyDict_CheckExact(old.ptr()) ? PyDict_New() : PyODict_New()));
         // An OrderedDict has an order of its own.
-        for (const nb::handle key : old) made[copy(key)] = copy(entry(old, key));
+        for (const nb::handle key : old) made[copy(key)] = copy(nb::object{old[key]});
         return made;
     }
 
@@ -106,6 +107,7 @@ private:
     std::unordered_map<PyObject*, nb::object> copies_;
     std::vector<nb::object> kept_;
     std::size_t filled_ = 0;
+    int depth_ = 0;
 };
 
 }  // namespace graft::live

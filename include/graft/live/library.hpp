@@ -45,7 +45,8 @@ class Library {
 public:
     using Table = std::shared_ptr<py::Spellings> (*)();
 
-    Library(nb::object facts, Table table) : framework(std::make_shared<Framework>(std::move(facts))), table_(table) {}
+    Library(nb::object facts, nb::object source_of, Table table)
+        : framework(std::make_shared<Framework>(std::move(facts))), sources(std::move(source_of)), table_(table) {}
     Library(const Library&) = delete;
     Library& operator=(const Library&) = delete;
     ~Library() = default;

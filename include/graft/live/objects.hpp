@@ -12,7 +12,12 @@ namespace nb = nanobind;
 
 template <class T>
 T or_raise(Result<T> result) {
-    if (!result) throw nb::value_error(result.error().message.c_str());
+    if (!result) {
+        const std::string& message = result.error().message;
+        const Position at = result.error().position;
+        throw nb::value_error(
+            (at.line == 0 ? message : concat("line ", at.line, ':', at.column, ": ", message)).c_str());
+    }
     if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 
@@ -21,6 +26,22 @@ inline nb::object checked(PyObject* result) {
     if (result == nullptr) throw nb::python_error();
     return nb::steal(result);
 }
+
+/// Counts one level of a search through data while it lasts. Python's own limit is no guard: MindSpore raises it.
+class Nesting {
+public:
+    explicit Nesting(int& depth) : depth_(depth) {
+        if (depth_ == deepest) throw nb::value_error("a layer's attributes are nested too deeply");
+        ++depth_;
+    }
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() { --depth_; }
+
+private:
+    static constexpr int deepest = 2000;
+    int& depth_;
+};
 
 inline nb::str to_str(std::string_view text) { return nb::str{text.data(), text.size()}; }
 

@@ -33,6 +33,9 @@ inline py::AstId function_in(const py::Source& source, std::string_view name) {
 /// Parses each file and each function once.
 class Sources {
 public:
+    /// `source_of` gives the text of a function's file, or raises ValueError.
+    explicit Sources(nb::object source_of) : source_of_(std::move(source_of)) {}
+
     /// The result lasts as long as this object.
     const Result<Definition>& definition(nb::handle function, bool as_method) {
         const nb::handle code = PyFunction_GET_CODE(function.ptr());
@@ -55,34 +58,28 @@ private:
         std::vector<std::uint32_t> line_starts;
     };
 
-    const Result<File>& file(const std::string& path, nb::handle function) {
-        auto known = files_.find(path);
-        if (known == files_.end()) known = files_.emplace(path, load(path, function)).first;
-        return known->second;
-    }
-
-    static Result<File> load(const std::string& path, nb::handle function) {
-        const nb::object lines =
-            nb::module_::import_("linecache")
-                .attr("getlines")(to_str(path), nb::handle{PyFunction_GET_GLOBALS(function.ptr())});
+    Result<const File*> file_of(nb::handle function, const std::string& path) {
         std::string text;
-        std::vector<std::uint32_t> starts;
-        for (const nb::handle each : lines) {
-            const std::string_view line = text_of(each);
-            starts.push_back(static_cast<std::uint32_t>(text.size()));
-            // The text is decoded already, so a declaration of its encoding must go.
-            text += starts.size() <= 2 && !py::declared_encoding(std::string{line}).empty() ? "\n" : line;
+        try {
+            text = text_of(source_of_(function));
+        } catch (const nb::python_error& error) {
+            if (!error.matches(PyExc_ValueError)) throw;
+            return fail(nb::str{error.value()}.c_str());
         }
-        if (text.empty()) return fail(concat(path, " is not a file"));
+        if (const auto known = files_.find(text); known != files_.end()) return &known->second;
+        std::vector<std::uint32_t> starts{0};
+        for (std::uint32_t at = 0; at + 1 < text.size(); ++at) {
+            if (text[at] == '\n') starts.push_back(at + 1);
+        }
         Result<py::Source> source = py::parse(std::move(text));
         if (!source) return fail(source.error().describe(path));
-        return File{std::move(*source), std::move(starts)};
+        const std::string_view key = *source->text;
+        return &files_.emplace(key, File{std::move(*source), std::move(starts)}).first->second;
     }
 
     Result<Definition> read(nb::handle function, nb::handle code, bool as_method) {
         std::string path{text_of(code.attr("co_filename"))};
-        const Result<File>& whole = file(path, function);
-        GRAFT_TRY(whole);
+        GRAFT_LET(whole, file_of(function, path));
         const std::string name{text_of(code.attr("co_name"))};
         if (name == "<lambda>") return fail("it is a lambda");
         const auto line = nb::cast<std::size_t>(code.attr("co_firstlineno"));
@@ -107,7 +104,7 @@ private:
             as_method || holder ? concat("class ", holder ? whole->source.name_of(ast.child(holder, 1)) : "_", ":\n")
                                 : "";
         Result<py::Source> source = py::parse(header + reindented(*whole, found, line - 1, !header.empty()));
-        if (!source || !function_in(*source, name) || !has_names(*source, code)) return changed();
+        if (!source || !function_in(*source, name)) return changed();
         return Definition{std::move(*source), std::move(path),
                           static_cast<std::int64_t>(line) - (header.empty() ? 1 : 2), nb::borrow(code)};
     }
@@ -121,17 +118,18 @@ private:
         const std::string_view old = text.substr(begin, text.find_first_not_of(" \t", begin) - begin);
         if (old.empty() != indented) return concat(text.substr(begin, end - begin), '\n');
 
+        std::vector<bool> is_quoted(end - begin);
+        for (py::AstId id = ast.first_in(function); id < function; ++id.index) {
+            const Span span = ast[id].span;
+            if (ast.kind(id) != py::Syntax::Constant && ast.kind(id) != py::Syntax::FormatString) continue;
+            for (std::size_t at = std::max<std::size_t>(begin, span.begin + 1); at < span.end; ++at)
+                is_quoted[at - begin] = true;
+        }
         std::string result;
         for (std::size_t line = first_line; line < file.line_starts.size() && file.line_starts[line] < end; ++line) {
             const std::uint32_t start = file.line_starts[line];
-            bool quoted = false;
-            for (py::AstId id = ast.first_in(function); id < function && !quoted; ++id.index) {
-                const py::Syntax kind = ast.kind(id);
-                quoted = ast[id].span.begin < start && start < ast[id].span.end &&
-                         (kind == py::Syntax::Constant || kind == py::Syntax::FormatString);
-            }
             std::string_view piece = text.substr(start, text.find('\n', start) - start);
-            if (!quoted && !piece.empty() && piece.starts_with(old)) {
+            if (!is_quoted[start - begin] && !piece.empty() && piece.starts_with(old)) {
                 piece.remove_prefix(old.size());
                 result += indented ? "    " : "";
             }
@@ -140,21 +138,9 @@ private:
         return result;
     }
 
-    /// Whether the text has all the names that the running code uses.
-    static bool has_names(const py::Source& source, nb::handle code) {
-        bool all = true;
-        const nb::object names = code.attr("co_varnames") + code.attr("co_names");
-        for (const nb::handle each : names) {
-            const std::string_view name = text_of(each);
-            // A tool such as pytest has added code of its own.
-            if (name.find('@') != std::string_view::npos) return true;
-            all &= name.find("__") != std::string_view::npos || source.symbols.find(name) ||
-                   source.text->find(name) != std::string::npos;
-        }
-        return all;
-    }
-
-    std::map<std::string, Result<File>> files_;
+    nb::object source_of_;
+    /// By their texts.
+    std::map<std::string_view, File> files_;
     std::map<std::pair<PyObject*, bool>, Result<Definition>> definitions_;
 };
 

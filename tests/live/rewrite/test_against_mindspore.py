@@ -112,6 +112,19 @@ def flatten(api, tree):
     assert not tree.get_node("if_node")
 
 
+def function(api, tree):
+    z = api.ScopedValue.create_name_values(["z"])
+    tree.insert(tree.after("neg"), api.Node.create_call_function(ops.sin, z, z))
+
+
+def retarget(api, tree):
+    tree.get_node("act").get_handler().set_func_name(api.ScopedValue.create_naming_value("relu", "self"))
+
+
+def output(api, tree):
+    tree.set_output(0, "y")
+
+
 def pattern(api, tree):
     class Swap(api.Replacement):
         def build(self, pattern, is_chain_pattern, matched):
@@ -121,7 +134,9 @@ def pattern(api, tree):
     assert api.PatternEngine([nn.Dense, nn.ReLU], Swap()).apply(tree)
 
 
-@pytest.mark.parametrize("edit", [insert, erase, replace, rewire, container, flatten, pattern])
+@pytest.mark.parametrize(
+    "edit", [insert, erase, replace, rewire, container, flatten, function, retarget, output, pattern]
+)
 def test_edits_give_the_same_network(edit):
     results = []
     for api in (ours, upstream):
@@ -177,3 +192,32 @@ def test_an_edited_network_compiles():
         np.testing.assert_allclose(tree.get_network()(X).asnumpy(), expected, rtol=1e-5)
     finally:
         ms.set_context(mode=ms.PYNATIVE_MODE)
+
+
+@pytest.mark.parametrize("name", ["fc1", "relu", "block", "binop_add", "neg", "act"])
+def test_other_accessors(name):
+    def facts(api):
+        node = api.SymbolTree.create(fresh()).get_node(name)
+        providers = {index: (each.get_name(), at) for index, (each, at) in node.get_arg_providers().items()}
+        users = [(each.get_name(), at) for each, at in node.get_target_users(0)]
+        neighbours = node.get_handler().get_prev().get_name(), node.get_handler().get_next().get_name()
+        return providers, users, neighbours, node.get_kwargs(), node.get_instance_type(), node.get_attribute("alpha")
+
+    assert facts(ours) == facts(upstream)
+
+
+def test_the_table(capsys):
+    def rows(api):
+        api.SymbolTree.create(fresh().block).print_node_tabulate()
+        lines = capsys.readouterr().out.splitlines()
+        return [line.split() for line in lines if line.startswith(("node type", "NodeType"))]
+
+    assert rows(ours) == rows(upstream) != []
+
+
+def test_a_layer_of_the_other_framework_is_refused():
+    import torch
+
+    tree = ours.SymbolTree.create(fresh())
+    with pytest.raises(TypeError, match="no layer of mindspore"):
+        tree.insert(tree.after("relu"), ours.Node.create_call_cell(torch.nn.ReLU(), ["x"]))

@@ -17,12 +17,11 @@ py::Module lowered(std::string text) {
 }
 
 struct Edited {
-    py::Module module;
-    Editor editor{module};
+    Editor editor;
     Function& f;
 
     explicit Edited(std::string text, std::string_view name = "f")
-        : module(lowered(std::move(text))), f(*ok(editor.function(name))) {}
+        : editor(lowered(std::move(text))), f(*ok(editor.function(name))) {}
     Node operator[](const std::string& name) const { return ok(f.find(name)); }
     [[nodiscard]] std::string code() const { return ok(editor.code()); }
     [[nodiscard]] std::string names(const std::vector<Edge>& edges) const {
@@ -95,7 +94,7 @@ TEST_CASE("bad edits are errors and change nothing") {
     CHECK_FALSE(e.editor.is_modified());
     const Node gone = e["a"];
     ok(e.f.erase(gone));
-    CHECK(error_of(e.f.erase(gone)) == "the node 'a' has been erased");
+    CHECK(error_of(e.f.erase(gone)) == "the node has been erased");
     CHECK(e.editor.code().error().describe("m") == "m:3:5: 'z' has no definition where 'return' reads it");
 }
 
@@ -159,4 +158,69 @@ TEST_CASE("a field is read before a call that may replace it") {
     CHECK(e.code() ==
           "class C:\n def f(self):\n  add_var_1 = self.log.add\n  step_var = self.step()\n  pass\n  return "
           "add_var_1(step_var)\n");
+}
+
+TEST_CASE("text stays one name or one expression") {
+    Edited e{networks, "Net.forward"};
+    const std::string text =
+        GENERATE("", "a b", "class", "a'b", "a\nb", "x; y", "x#", "x) + (x", "x=1, y", "x): pass\ndef g(y");
+    CHECK_FALSE(e.f.set_argument(e["drop"], 0, text));
+    CHECK_FALSE(e.f.set_keyword(e["drop"], text, "x"));
+    CHECK_FALSE(e.f.set_keyword(e["drop"], "k", text));
+    CHECK_FALSE(e.f.retarget(e["drop"], text));
+    CHECK_FALSE(e.f.set_target(e["drop"], 0, text));
+    CHECK_FALSE(e.f.set_output(0, text));
+    CHECK_FALSE(e.f.add_parameter(text));
+    CHECK_FALSE(e.editor.add_field("Net", text, "1"));
+    CHECK_FALSE(e.editor.add_field("Block", "k", text));
+    CHECK_FALSE(e.editor.insert_layer(e["stack"], 0, text));
+    CHECK_FALSE(e.editor.replace_layer(e["stack"], 0, text));
+    CHECK_FALSE(e.editor.is_modified());
+    CHECK(e.code() == networks);
+}
+
+TEST_CASE("a node that is empty, made up, or of a dropped editor is an error") {
+    Edited e{networks, "Net.forward"};
+    const Node dropped = Edited{networks, "Net.forward"}["stack"];
+    for (const Node& node : {Node{}, Node{e["drop"].listing, NodeId{1000}}, Node{e["drop"].listing, {}}, dropped}) {
+        CHECK_FALSE(e.f.about(node));
+        CHECK_FALSE(e.f.users(node));
+        CHECK_FALSE(e.f.insert(before(node), "pass"));
+        CHECK_FALSE(e.f.append("pass", node));
+        CHECK_FALSE(e.f.replace(node, "pass"));
+        CHECK_FALSE(e.f.flatten(node));
+        CHECK_FALSE(e.editor.sub_tree(node));
+        CHECK_FALSE(e.editor.erase_layer(node, 0));
+    }
+    CHECK_FALSE(e.editor.function("Net.Inner.forward"));
+    CHECK(e.code() == networks);
+}
+
+TEST_CASE("observers hear whole edits, and may edit or leave") {
+    Edited e{"def f(x):\n    x = a(x)\n    return x\n"};
+    std::vector<std::string> seen;
+    e.editor.observers.emplace_back([&](std::string_view /*name*/) {
+        e.editor.observers.clear();
+        seen.push_back(e.code());
+        ok(e.f.erase(e["b"]));
+    });
+    const Node added = ok(e.f.replace(e["a"], "x = b(x)"));
+    CHECK(seen == std::vector<std::string>{"def f(x):\n    x = b(x)\n    return x\n"});
+    CHECK_FALSE(e.f.contains(added));
+}
+
+TEST_CASE("a long chain of elifs, each with a variable of its own") {
+    constexpr int count = 1000;
+    const auto chain = [](std::string_view callee) {
+        std::string text = "def f(x):\n    if x:\n        pass\n";
+        for (int at = 0; at < count; ++at)
+            text += concat("    elif x == ", at, ":\n        v", at, " = ", callee, "(x)\n        x = v", at, '\n');
+        return text + "    return x\n";
+    };
+    Edited e{chain("a")};
+    for (const Node& node : e.f.nodes(true)) {
+        if (ok(e.f.about(node))->form == Form::call) ok(e.f.retarget(node, "b"));
+    }
+    CHECK(ok(e.f.providers(e["return"]))[0].size() == count + 1);
+    CHECK(e.code() == chain("b"));
 }

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
@@ -5,7 +6,7 @@ from graft._framework import Framework
 from graft._network import Method
 
 class Library:
-    def __init__(self, framework: Framework, /) -> None: ...
+    def __init__(self, framework: Framework, source_of: Callable[[FunctionType], str], /) -> None: ...
     def text(self, method: Method, /) -> str: ...
     def copy(self, root: Any, classes: dict[int, type], substitutes: dict[int, Any], /) -> dict[int, Any]: ...
 

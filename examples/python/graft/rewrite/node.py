@@ -1,145 +1,110 @@
+"""One operation of a tree, or the description of one that is yet to be inserted."""
+
+import contextlib
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from graft._core import editing
-from graft._framework import framework_of
+from graft._framework import framework_of, is_primitive
+from graft.rewrite.drafts import Draft, Value, method_call, named, operation
 from graft.rewrite.objects import Built
-from graft.rewrite.values import NodeType, ScopedValue, read, require, require_each, spell
+from graft.rewrite.values import NodeType, ScopedValue, read, require, spell
 
 if TYPE_CHECKING:
-    from graft.rewrite.scopes import Body, Container
+    from graft.rewrite.bodies import Body
+    from graft.rewrite.containers import Container
     from graft.rewrite.tree import SymbolTree
 
-Value = ScopedValue | str
 Edges = list[list[tuple["Node", int]]]
-
-
-def _named(value: Value) -> ScopedValue:
-    return read(value) if isinstance(value, str) else value
+_Arguments = Sequence[ScopedValue] | None
+_Keywords = dict[str, ScopedValue] | None
 
 
 class Node:
-    """One operation. Until it is inserted it only describes one."""
-
-    def __init__(self, node_type: NodeType, instance: Any = None, name: str = "") -> None:
-        self.type = node_type
-        self.instance = instance
-        self.name = name
+    def __init__(self, node_type: NodeType, instance: Any = None, name: str = "", draft: Draft | None = None) -> None:
+        require("name", name, str)
+        self.type, self.instance, self.name, self._draft = node_type, instance, name, draft
         self.is_sub_net: bool | None = None
+        #: What it is in, its handle if that is a function, and what it holds.
         self.scope: Body | Container | None = None
         self.handle: editing.Node | None = None
         self.nested: Body | Container | None = None
-        self._targets: list[ScopedValue] = []
-        self._args: list[ScopedValue] = []
-        self._kwargs: dict[str, ScopedValue] = {}
-        self._form: Callable[[list[str]], str] | None = None
         self._attributes: dict[str, object] | None = None
-
-    def _given(
-        self, targets: Sequence[Value], args: Sequence[ScopedValue] | None, kwargs: dict[str, ScopedValue] | None
-    ) -> "Node":
-        require_each("targets", targets, ScopedValue, str)
-        require_each("args", [] if args is None else args, ScopedValue)
-        require("kwargs", {} if kwargs is None else kwargs, dict)
-        require_each("kwargs", list((kwargs or {}).values()), ScopedValue)
-        self._targets, self._args, self._kwargs = [*map(_named, targets)], list(args or ()), dict(kwargs or {})
-        return self
 
     @staticmethod
     def create_call_cell(
         cell: Any,
         targets: Sequence[Value],
-        args: Sequence[ScopedValue] | None = None,
-        kwargs: dict[str, ScopedValue] | None = None,
+        args: _Arguments = None,
+        kwargs: _Keywords = None,
         name: str = "",
         is_sub_net: bool = False,
     ) -> "Node":
-        require("name", name, str)
         require("is_sub_net", is_sub_net, bool)
-        is_primitive = any(each.__module__ == "mindspore.ops.primitive" for each in type(cell).__mro__)
-        if not is_primitive:
+        node = Node(NodeType.CallPrimitive, cell, name, Draft(targets, args, kwargs))
+        if not is_primitive(type(cell)):
             framework_of(type(cell))
-        node = Node(
-            NodeType.CallPrimitive if is_primitive else NodeType.Tree if is_sub_net else NodeType.CallCell, cell, name
-        )
-        node.is_sub_net = is_sub_net
-        return node._given(targets, args, kwargs)
+            node.type, node.is_sub_net = NodeType.Tree if is_sub_net else NodeType.CallCell, is_sub_net
+        return node
 
     @staticmethod
     def create_call_function(
-        function: Callable[..., Any],
-        targets: Sequence[Value],
-        args: Sequence[ScopedValue] | None = None,
-        kwargs: dict[str, ScopedValue] | None = None,
+        function: Callable[..., Any], targets: Sequence[Value], args: _Arguments = None, kwargs: _Keywords = None
     ) -> "Node":
         if not inspect.isroutine(function) and not inspect.isclass(function):
             raise TypeError(f"'function' must be a function or a class, not {type(function).__name__}")
         name = function.__name__ if function.__name__.isidentifier() else "function"
-        return Node(NodeType.CallFunction, function, name)._given(targets, args, kwargs)
+        return Node(NodeType.CallFunction, function, name, Draft(targets, args, kwargs))
 
     @staticmethod
     def create_call_method(
-        method: str, targets: Sequence[Value], args: Sequence[ScopedValue], kwargs: dict[str, ScopedValue] | None = None
+        method: str, targets: Sequence[Value], args: Sequence[ScopedValue], kwargs: _Keywords = None
     ) -> "Node":
         """The first argument is the object."""
-        node = Node(NodeType.CallFunction, None, method)._given(targets, args, kwargs)
-        node._form = lambda texts: f"{texts[0]}.{method}({', '.join(texts[1:])})"
-        return node
+        return Node(NodeType.CallFunction, None, method, Draft(targets, args, kwargs, method_call(method, len(args))))
 
     @staticmethod
     def create_math_ops(operator: str, targets: Sequence[Value], args: Sequence[ScopedValue]) -> "Node":
-        node = Node(NodeType.MathOps)._given(targets, args, None)
-
-        def form(texts: list[str]) -> str:
-            texts = [each if each.replace(".", "_").isidentifier() else f"({each})" for each in texts]
-            return f"{operator} {texts[0]}" if len(texts) == 1 else f" {operator} ".join(texts)
-
-        node._form = form
-        return node
+        return Node(NodeType.MathOps, draft=Draft(targets, args, None, operation(operator, len(args))))
 
     @staticmethod
     def create_python(code: str, name: str = "") -> "Node":
         require("code", code, str)
-        node = Node(NodeType.Python, None, name)
-        node._form = lambda _: code
-        return node
+        return Node(NodeType.Python, None, name, Draft(form=lambda _: code))
 
     @staticmethod
     def create_input(param_name: str, default: ScopedValue | None = None) -> "Node":
         require("param_name", param_name, str)
-        return Node(NodeType.Input, None, f"input_{param_name}")._given(
-            [param_name], [] if default is None else [default], None
-        )
+        draft = Draft([ScopedValue.create_naming_value(param_name)], [] if default is None else [default])
+        return Node(NodeType.Input, None, f"input_{param_name}", draft)
 
-    def spelled(self, body: "Body") -> str:
-        """The code of a node that is about to be inserted."""
-        texts = [spell(each, body.hold) for each in self._args]
-        texts += [f"{key}={spell(each, body.hold)}" if key else f"**{each}" for key, each in self._kwargs.items()]
-        targets = ", ".join(map(str, self._targets))
-        if self.type is NodeType.Input:
-            return "=".join([targets, *texts])
-        if self._form:
-            value = self._form(texts)
-        else:
-            self.name = self.name or type(self.instance).__name__
-            value = f"{body.hold(self.instance, self.name)}({', '.join(texts)})"
-        return f"{targets} = {value}" if targets else value
+    @property
+    def draft(self) -> Draft:
+        """A layer that was erased from a container has an empty one."""
+        self._draft = self._draft or Draft()
+        return self._draft
 
     def placed(self) -> "tuple[Body, editing.Node] | None":
         """Its function and its handle there, if it is in one."""
         body: Any = self.scope
-        return (body, self.handle) if self.handle and body and body.function.contains(self.handle) else None
+        return (body, self.handle) if self.handle and body.function.contains(self.handle) else None
 
-    def _parent_call(self) -> "Node | None":
-        return self.scope.caller if self.scope and not self.handle else None
+    def container(self) -> "Container | None":
+        scope: Any = self.scope
+        return None if self.handle else scope
 
-    def _editable(self) -> "tuple[Body, editing.Node] | None":
-        if self.scope and not self.placed():
-            raise ValueError(
-                f"'{self.get_name()}' " + ("has been erased" if self.handle else "gets its argument from its container")
-            )
-        return self.placed()
+    @contextlib.contextmanager
+    def _editing(self) -> "Iterator[tuple[Body, editing.Node]]":
+        if not self.scope:
+            raise ValueError(f"'{self.get_name()}' is in no tree")
+        tree = self.scope.tree
+        with tree.forest.edit():
+            if not (place := self.placed()):
+                why = "has been erased" if self.handle else "gets its arguments and targets from its container"
+                raise ValueError(f"'{self.get_name()}' {why}")
+            yield place
+            tree.forest.changed(tree)
 
     def get_handler(self) -> "Node":
         return self
@@ -188,50 +153,50 @@ class Node:
         return place[0].function.text(place[1]) if (place := self.placed()) else ""
 
     def get_prev(self) -> "Node | None":
-        return self._neighbour(-1)
+        return self._neighbour(False)
 
     def get_next(self) -> "Node | None":
-        return self._neighbour(1)
+        return self._neighbour(True)
 
-    def _neighbour(self, step: int) -> "Node | None":
+    def _neighbour(self, forward: bool) -> "Node | None":
         if place := self.placed():
-            handle = place[1].next if step > 0 else place[1].previous
+            handle = place[1].next if forward else place[1].previous
             return place[0].node(handle) if handle else None
-        container: Any = self.scope
-        return container.neighbour(self, step) if self._parent_call() else None
+        return container.neighbour(self, forward) if (container := self.container()) else None
 
     def get_targets(self) -> list[ScopedValue]:
-        if parent := self._parent_call():
-            return parent.get_targets()
-        return [*map(read, self.handle.targets)] if self.handle else list(self._targets)
+        if container := self.container():
+            return container.caller.get_targets()
+        return [*map(read, self.handle.targets)] if self.handle else list(self.draft.targets)
 
     def get_args(self) -> list[ScopedValue]:
-        if parent := self._parent_call():
-            return parent.get_args()
-        return [read(text) for key, text in self.handle.operands if key is None] if self.handle else list(self._args)
+        if container := self.container():
+            return container.caller.get_args()
+        return [read(text) for key, text in self.handle.operands if key is None] if self.handle else [*self.draft.args]
 
     def get_kwargs(self) -> dict[str, ScopedValue]:
-        return (
-            {key: read(text) for key, text in self.handle.operands if key is not None}
-            if self.handle
-            else dict(self._kwargs)
-        )
+        """The key of `**rest` is "**rest"."""
+        if not self.handle:
+            return dict(self.draft.kwargs)
+        return {key or f"**{text}": read(text) for key, text in self.handle.operands if key is not None}
 
     def get_normalized_args(self) -> dict[str, Any]:
         """The arguments by the names of the parameters that take them."""
-        callee = self.instance
-        if self.type in (NodeType.CallCell, NodeType.Tree, NodeType.CellContainer):
+        callee, args, kwargs = self.get_instance(), self.get_args(), self.get_kwargs()
+        if self.type in (NodeType.CallCell, NodeType.Tree, NodeType.CellContainer) and callable(callee):
             callee = getattr(callee, framework_of(type(callee)).entry)
-        elif self.nested and (layer := getattr(self.nested, "method", None)) and layer.layer is not None:
-            callee = layer.function.__get__(layer.layer)
-        return dict(inspect.signature(callee).bind_partial(*self.get_args(), **self.get_kwargs()).arguments)
+        elif (method := getattr(self.nested, "method", None)) and method.layer is not None:
+            callee = method.function.__get__(method.layer)
+        if not callable(callee) or any(str(each).startswith("*") for each in (*args, *kwargs)):
+            raise ValueError(f"the parameters that take the arguments of '{self.get_name()}' are not known")
+        return dict(inspect.signature(callee).bind_partial(*args, **kwargs).arguments)
 
     def _edges(self, forward: bool) -> Edges:
         if place := self.placed():
             body, handle = place
             lists = body.function.users(handle) if forward else body.function.providers(handle)
             return [[(body.node(edge.node), edge.index) for edge in edges] for edges in lists]
-        neighbour = self._neighbour(1 if forward else -1)
+        neighbour = self._neighbour(forward)
         return [[(neighbour, 0)] if neighbour else [], []]
 
     def get_inputs(self) -> list["Node"]:
@@ -250,59 +215,72 @@ class Node:
         return users if index == -1 else users.get(index, [])
 
     def set_arg(self, index: int, arg: Value) -> None:
-        require("index", index, int)
+        """Keyword arguments count after the positional ones."""
         require("arg", arg, ScopedValue, str)
         count, keywords = len(self.get_args()), list(self.get_kwargs())
-        if not 0 <= index < count + len(keywords):
-            raise ValueError(f"'{self.get_name()}' has no argument {index}")
-        if place := self._editable():
-            place[0].function.set_argument(place[1], index, spell(arg, place[0].hold))
-            place[0].tree.changed()
+        self._require_index("argument", index, count + len(keywords))
+        if self.scope:
+            with self._editing() as (body, handle):
+                is_default = self.type is NodeType.Input
+                body.function.set_argument(handle, index, spell(arg, body.hold_default if is_default else body.hold))
+                body.method.new_defaults.update(handle.targets if is_default else ())
         elif index < count:
-            self._args[index] = _named(arg)
+            self.draft.args[index] = named(arg)
         else:
-            self._kwargs[keywords[index - count]] = _named(arg)
+            self.draft.kwargs[keywords[index - count]] = named(arg)
 
     def set_arg_by_node(self, arg_idx: int, src_node: "Node", out_idx: int | None = None) -> None:
         require("src_node", src_node, Node)
-        targets = src_node.get_targets()
-        if self.scope and src_node.scope is not self.scope:
+        if (src_node.scope and not src_node.get_symbol_tree()) or (self.scope and src_node.scope is not self.scope):
             raise ValueError(f"'{src_node.get_name()}' is not in the function of '{self.get_name()}'")
+        targets = src_node.get_targets()
         if out_idx is None and len(targets) != 1:
             raise ValueError(f"'{src_node.get_name()}' has {len(targets)} targets, so 'out_idx' is needed")
-        if not 0 <= (out_idx or 0) < len(targets):
-            raise ValueError(f"'{src_node.get_name()}' has no target {out_idx}")
-        self.set_arg(arg_idx, targets[out_idx or 0])
+        src_node._require_index("target", out_idx := 0 if out_idx is None else out_idx, len(targets))
+        self.set_arg(arg_idx, targets[out_idx])
 
     def set_kwarg(self, key: str, arg: Value) -> None:
         """Adds the keyword if the call does not have it."""
-        require("arg", arg, ScopedValue, str)
-        if place := self._editable():
-            place[0].function.set_keyword(place[1], key, spell(arg, place[0].hold))
-            place[0].tree.changed()
-        else:
-            self._kwargs[key] = _named(arg)
+        require("key", key, str)
+        self.append_kwarg({key: arg})
 
-    def append_kwarg(self, kwarg: dict[str, ScopedValue]) -> None:
-        for key, value in kwarg.items():
-            self.set_kwarg(key, value)
+    def append_kwarg(self, kwarg: Mapping[str, Value]) -> None:
+        require("kwarg", kwarg, dict)
+        for key, arg in kwarg.items():
+            require("key", key, str)
+            require("arg", arg, ScopedValue, str)
+            editing.check_name(key)
+        if not self.scope and self.type not in (NodeType.Input, NodeType.MathOps, NodeType.Python):
+            self.draft.kwargs |= {key: named(arg) for key, arg in kwarg.items()}
+            return
+        with self._editing() as (body, handle):
+            if not handle.is_call:
+                raise ValueError(f"'{self.get_name()}' is not a call")
+            for key, text in [(key, editing.operand(spell(arg, body.hold))) for key, arg in kwarg.items()]:
+                body.function.set_keyword(handle, key, text)
 
     def set_target(self, index: int, target: Value) -> None:
-        if place := self._editable():
-            place[0].function.set_target(place[1], index, str(target))
-            place[0].tree.changed()
-        else:
-            self._targets[index] = _named(target)
+        """Its readers are not renamed."""
+        require("target", target, ScopedValue, str)
+        self._require_index("target", index, len(self.get_targets()))
+        if not self.scope:
+            self.draft.targets[index] = named(target)
+            return
+        with self._editing() as (body, handle):
+            body.function.set_target(handle, index, str(target))
 
     def set_func_name(self, callee: Value) -> None:
         """Makes a call in a tree call something else."""
-        if not (place := self._editable()):
-            raise ValueError("the node is in no tree")
-        body, handle = place
-        body.function.retarget(handle, spell(callee, body.hold))
-        self.type, self.instance, self.nested = NodeType(handle.type), None, None
-        body.describe(self, handle)
-        body.tree.changed()
+        require("callee", callee, ScopedValue, str)
+        with self._editing() as (body, handle):
+            body.function.retarget(handle, spell(callee, body.hold))
+            self.type, self.instance, self.nested, self._attributes = NodeType.Python, None, None, None
+            body.adopt_edited(self, handle)
+
+    def _require_index(self, what: str, index: int, count: int) -> None:
+        require("index", index, int)
+        if not 0 <= index < count:
+            raise ValueError(f"'{self.get_name()}' has no {what} {index}")
 
     def get_attributes(self) -> dict[str, object]:
         if self._attributes is None:

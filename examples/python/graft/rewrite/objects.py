@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,14 +11,6 @@ from typing import Any
 from graft._network import Network
 
 _STEP = re.compile(r"\.?(\w+)|\[(-?\d+|'\w+'|\"\w+\")\]|\(\)")
-_COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-}
 UNKNOWN: Any = object()
 
 
@@ -52,9 +43,7 @@ def member(network: Network, owner: Any, name: str) -> Any:
         return vars(owner).get(name, UNKNOWN)
     if network.framework.is_layer(owner):
         own = vars(owner)
-        tables = (
-            own.get(each, {}) for each in ("_modules", "_cells", "_parameters", "_params", "_buffers", "_primitives")
-        )
+        tables = (own.get(each, {}) for each in (*network.framework.stores, "_primitives"))
         for table in (network.instance(owner).fields, own, *tables):
             if name in table:
                 return table[name]
@@ -66,46 +55,16 @@ def children_of(network: Network, container: Any) -> list[tuple[str, Any]]:
     if isinstance(container, list | tuple):
         return [(str(index), each) for index, each in enumerate(container)]
     edited = network.instance(container).children
-    return list(network.framework.children(container).items()) if edited is None else edited
+    return list(vars(container)[network.framework.stores[0]].items() if edited is None else edited)
 
 
 def _element(network: Network, container: Any, key: int | str) -> Any:
-    if not network.framework.is_layer(container) and type(container) not in (list, tuple):
+    framework = network.framework
+    if type(container) not in (list, tuple) and not (
+        framework.is_layer(container) and framework.is_library(getattr(type(container), "__getitem__", None))
+    ):
         return UNKNOWN
     children = children_of(network, container)
     if isinstance(key, str):
         return dict(children).get(key, UNKNOWN)
     return children[key][1] if -len(children) <= key < len(children) else UNKNOWN
-
-
-def decide(test: ast.expr, look_up: Callable[[str], Any]) -> bool | None:
-    """The truth of a test made of literals, fields, comparisons, `not`, `and` and `or`; None if it is not known."""
-
-    def is_plain(value: object) -> bool:
-        return value is None or type(value) in (bool, int, float, str)
-
-    def value_of(node: ast.expr) -> Any:
-        if isinstance(node, ast.Attribute):
-            return look_up(ast.unparse(node))
-        return node.value if isinstance(node, ast.Constant) else UNKNOWN
-
-    match test:
-        case ast.UnaryOp(op=ast.Not()):
-            truth = decide(test.operand, look_up)
-            return None if truth is None else not truth
-        case ast.BoolOp():
-            for each in test.values:
-                if (truth := decide(each, look_up)) is not isinstance(test.op, ast.And):
-                    return truth
-            return isinstance(test.op, ast.And)
-        case ast.Compare(ops=[op], comparators=[other]):
-            left, right = value_of(test.left), value_of(other)
-            if left is UNKNOWN or right is UNKNOWN:
-                return None
-            if isinstance(op, ast.Is | ast.IsNot) and (right is None or isinstance(right, bool)):
-                return (left is right) == isinstance(op, ast.Is)
-            ordered = isinstance(left, int | float) and isinstance(right, int | float)
-            comparable = is_plain(left) and is_plain(right) and (ordered or isinstance(op, ast.Eq | ast.NotEq))
-            return bool(_COMPARISONS[type(op)](left, right)) if comparable and type(op) in _COMPARISONS else None
-    value = value_of(test)
-    return bool(value) if is_plain(value) else None

@@ -3,12 +3,15 @@
 from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Sequence
+from types import NoneType
 
+from graft.rewrite.closure import is_closed
 from graft.rewrite.node import Node
 from graft.rewrite.tree import SymbolTree
 from graft.rewrite.values import NodeType, require, require_each
 
 Match = OrderedDict[str, Node]
+# Within PatternNode, `type` is a method.
 Class = type
 
 
@@ -17,9 +20,10 @@ class PatternNode:
         self, pattern_node_name: str, match_type: Class | None = None, inputs: Sequence["PatternNode"] | None = None
     ) -> None:
         require("pattern_node_name", pattern_node_name, str)
+        require("match_type", match_type, Class, NoneType)
         self._name = pattern_node_name
         self._type = match_type
-        self.set_inputs(inputs or [])
+        self.set_inputs([] if inputs is None else inputs)
 
     @staticmethod
     def from_node(node: Node) -> "PatternNode":
@@ -54,6 +58,7 @@ class PatternNode:
         return self._inputs
 
     def match(self, node: Node) -> bool:
+        require("node", node, Node)
         is_layer = node.get_node_type() in (NodeType.CallCell, NodeType.CallPrimitive, NodeType.Tree)
         return is_layer and node.get_instance_type() is self._type
 
@@ -86,7 +91,7 @@ class Replacement(ABC):
 class PatternEngine:
     def __init__(self, pattern: PatternNode | list[type], replacement: Replacement | None = None) -> None:
         require("pattern", pattern, PatternNode, list)
-        require("replacement", replacement, Replacement, type(None))
+        require("replacement", replacement, Replacement, NoneType)
         self._is_chain = isinstance(pattern, list)
         self._pattern = PatternNode.create_pattern_from_list(pattern) if isinstance(pattern, list) else pattern
         self._replacement = replacement
@@ -100,14 +105,23 @@ class PatternEngine:
         changed = False
         for root in stree.nodes(True):
             matched = Match()
-            if not self._replacement or not _match(self._pattern, root, matched) or not _is_closed(root, matched):
+            if (
+                not self._replacement
+                or not _match(self._pattern, root, matched)
+                or not is_closed(root, {*matched.values()})
+            ):
                 continue
-            if new_nodes := self._replacement(self._pattern, self._is_chain, matched):
+            # The replacement may change its dictionary, and even the tree.
+            rest = [node for node in reversed(dict.fromkeys(matched.values())) if node is not root]
+            if not (new_nodes := self._replacement(self._pattern, self._is_chain, matched)):
+                continue
+            with stree.forest.edit():
+                if not all(node.get_symbol_tree() for node in rest):
+                    raise RuntimeError(f"the replacement of '{root.get_name()}' has erased a node of its match")
                 stree.replace(root, new_nodes)
-                for node in reversed(dict.fromkeys(matched.values())):
-                    if node is not root:
-                        stree.erase(node)
-                changed = True
+                for node in rest:
+                    stree.erase(node)
+            changed = True
         return changed
 
 
@@ -121,41 +135,3 @@ def _match(pattern: PatternNode, node: Node, matched: Match) -> bool:
         if len(inputs) != len(wanted) or not all(_match(*pair, matched) for pair in zip(wanted, inputs, strict=True)):
             return False
     return matched.setdefault(pattern.name(), node) is node
-
-
-def _is_closed(root: Node, matched: Match) -> bool:
-    """Whether the match can be computed at its root alone: nothing else uses its values or changes its arguments."""
-    nodes = set(matched.values())
-    rest = nodes - {root}
-    if not nodes or any(user not in nodes for node in rest for user in node.get_users()):
-        return False
-    if any(
-        target.scope or not str(target).isidentifier() for node in rest if node.handle for target in node.get_targets()
-    ):
-        return False
-    between: list[Node] = []
-    node = root.get_prev()
-    while rest and node:
-        if node in rest:
-            rest.remove(node)
-            arguments = {*map(str, node.get_args()), *map(str, node.get_kwargs().values())}
-            if any(_may_change(each, arguments) for each in between):
-                return False
-        else:
-            between.append(node)
-        node = node.get_prev()
-    return not rest
-
-
-def _may_change(node: Node, names: set[str]) -> bool:
-    if node.get_node_type() in (NodeType.ControlFlow, NodeType.Python):
-        return True
-    if any(str(target).partition("[")[0] in names for target in node.get_targets()):
-        return True
-    receiver = node.handle.in_place.partition(".")[0] if node.handle else ""
-    in_place = (
-        node.get_name().rstrip("0123456789").endswith("_")
-        or node.get_attribute("inplace")
-        or "inplace" in node.get_kwargs()
-    )
-    return bool(in_place) and not names.isdisjoint([receiver, *map(str, node.get_args())])

@@ -1,11 +1,15 @@
 """Arguments and targets, and their spelling in Python."""
 
 import ast
+import keyword
 import math
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
+
+from graft._core import editing
 
 
 class NodeType(Enum):
@@ -46,6 +50,18 @@ def require_each(name: str, values: Any, *types: type) -> None:
         require(f"each of {name}", value, *types)
 
 
+def is_plain(value: object) -> bool:
+    """Whether it has a literal."""
+    return value is None or type(value) in (bool, int, float, str)
+
+
+def identifier_like(text: str) -> str:
+    """A name that means the same in code, within a class too, as it does to `getattr`."""
+    name = "".join(each if f"_{each}".isidentifier() else "_" for each in unicodedata.normalize("NFKC", text))
+    name = f"_{name.lstrip('_')}" if name.startswith("__") or not name.isidentifier() else name
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
 @dataclass(unsafe_hash=True, repr=False)
 class ScopedValue:
     type: ValueType
@@ -61,7 +77,7 @@ class ScopedValue:
         make = cls.create_variable_value
         if isinstance(value, ScopedValue):
             return value
-        if value is None or type(value) in (bool, int, float, str):
+        if is_plain(value):
             return cls(ValueType.ConstantValue, "", value)
         if type(value) is tuple:
             return cls(ValueType.TupleValue, "", tuple(map(make, value)))
@@ -79,6 +95,7 @@ class ScopedValue:
     @staticmethod
     def create_name_values(names: Sequence[str], scopes: Sequence[str] | None = None) -> list["ScopedValue"]:
         require_each("names", names, str)
+        require_each("scopes", [] if scopes is None else scopes, str)
         pairs = zip(names, [""] * len(names) if scopes is None else scopes, strict=True)
         return [ScopedValue.create_naming_value(name, scope) for name, scope in pairs]
 
@@ -87,13 +104,14 @@ class ScopedValue:
 
 
 def spell(value: ScopedValue | str, hold: Callable[[object], str]) -> str:
-    """`hold` keeps an object that has no literal, and says how code can reach it."""
+    """One expression, fit to be an argument. `hold` keeps an object that has no literal, and says how to reach it."""
     if isinstance(value, str) or value.type in (ValueType.NamingValue, ValueType.UnsupportedValue):
-        return str(value)
+        text = str(value)
+        return f"*{editing.operand(text[1:])}" if text.startswith("*") else editing.operand(text)
     inner = value.value
-    if value.type is ValueType.ConstantValue:
+    if value.type is ValueType.ConstantValue and is_plain(inner):
         return f"float('{inner}')" if isinstance(inner, float) and not math.isfinite(inner) else repr(inner)
-    if value.type is ValueType.CustomObjValue:
+    if value.type in (ValueType.ConstantValue, ValueType.CustomObjValue):
         return hold(inner)
     if value.type is ValueType.DictValue:
         return "{" + ", ".join(f"{spell(key, hold)}: {spell(each, hold)}" for key, each in inner.items()) + "}"
@@ -108,7 +126,7 @@ def read(text: str) -> ScopedValue:
         return ScopedValue(ValueType.NamingValue, scope, name)
     try:
         value = ScopedValue.create_variable_value(ast.literal_eval(text))
-    except (ValueError, SyntaxError, TypeError):
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         value = None
     return (
         value

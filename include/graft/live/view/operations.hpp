@@ -46,7 +46,8 @@ protected:
     }
 
     std::optional<Values> elements(const Value& value) {
-        if (value.is == Is::sequence) return groups_[value.index].values;
+        // Code that was handed a list or an iterator may have changed it.
+        if (value.is == Is::sequence && !groups_[value.index].escaped) return groups_[value.index].values;
         if (value.is != Is::object) return {};
         if (PyList_CheckExact(value.object.ptr()) || PyTuple_CheckExact(value.object.ptr())) {
             Values all;
@@ -122,9 +123,22 @@ protected:
         if (name == "parameters" || name == "get_parameters") return Value{Is::weights, Basis::code, 0, layer.object};
         const auto all = items(layer);
         if (!all) return {};
-        if (name == "keys") return group(Is::sequence, all->first);
-        if (name == "values" || name == "children" || name == "cells") return group(Is::sequence, all->second);
-        return name == "items" || name == "named_children" ? zipped({all->first, all->second}) : Maybe{};
+        if (is_any(layer.object, dictionaries_)) {
+            if (name == "keys" || name == "values")
+                return group(Is::sequence, name == "keys" ? all->first : all->second);
+            if (name == "items") return zipped({all->first, all->second});
+        }
+        if (name != "children" && name != "cells" && name != "named_children") return {};
+        // These give each layer once.
+        Values names;
+        Values layers;
+        Objects seen;
+        for (std::size_t at = 0; at < all->first.size(); ++at) {
+            if (!is_layer(all->second[at]) || !seen.insert(all->second[at].object.ptr()).second) continue;
+            names.push_back(all->first[at]);
+            layers.push_back(all->second[at]);
+        }
+        return name == "named_children" ? zipped({names, layers}) : group(Is::sequence, layers);
     }
 
     Maybe builtin(std::string_view name, const Values& arguments) {

@@ -161,6 +161,7 @@ protected:
     void release(nb::handle object, Reach reach) {
         if (calls_only_ || is_scalar(object) || !released_[static_cast<std::size_t>(reach)].insert(object.ptr()).second)
             return;
+        const Nesting nesting{depth_};
         const Reach inner = reach == Reach::everything ? reach : Reach::call;
         if (is_foldable(object)) {
             blocked.insert(object.ptr());
@@ -203,6 +204,7 @@ protected:
 private:
     std::array<Objects, 3> released_;
     std::vector<nb::object> kept_;
+    int depth_ = 0;
 };
 
 }  // namespace graft::live::view

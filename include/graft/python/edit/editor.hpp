@@ -1,19 +1,17 @@
 #pragma once
 
-#include <charconv>
-#include <graft/python/adapter/module.hpp>
 #include <graft/python/edit/function.hpp>
+#include <graft/python/edit/paths.hpp>
 #include <graft/python/edit/prune.hpp>
 #include <graft/python/emit/source_emitter.hpp>
-#include <graft/python/resolver/survey.hpp>
 
 namespace graft::py::edit {
 
 /// Edits the functions and classes of a module by name. An edit of a class is one of all its instances.
 class Editor {
 public:
-    /// The module must be lowered, and outlive the editor. It is only read: `code` gives the edited file.
-    explicit Editor(const Module& module) : module_(module), source_(module.source), ast_(module.source.ast) {}
+    /// The module must be lowered. `code` gives the edited file.
+    explicit Editor(Module module) : module_(std::move(module)) {}
     Editor(const Editor&) = delete;
     Editor& operator=(const Editor&) = delete;
     ~Editor() = default;
@@ -25,10 +23,10 @@ public:
 
     /// `helper` or `Net.forward`.
     Result<Function*> function(std::string_view name) {
-        if (!module_.names || !module_.changes.empty())
-            return fail("the module must be lowered, and read again after a rewrite");
-        const bool is_method = name.find('.') != std::string_view::npos;
-        const AstId owner = is_method ? definition_in(ast_.root(), first_part(name), Syntax::ClassDef) : AstId{};
+        GRAFT_TRY(check_module());
+        const std::size_t dot = name.rfind('.');
+        const bool is_method = dot != std::string_view::npos;
+        const AstId owner = is_method ? definition_in(ast_.root(), name.substr(0, dot), Syntax::ClassDef) : AstId{};
         const AstId id = is_method && !owner ? AstId{}
                                              : definition_in(owner ? ast_.children(owner).back() : ast_.root(),
                                                              last_part(name), Syntax::FunctionDef);
@@ -40,7 +38,7 @@ public:
     Result<Function*> sub_tree(const Node& node) {
         GRAFT_LET(caller, opened(node));
         const std::string& path = (*node.listing)[node.id].path;
-        const Meaning* callee = meaning_of(path, caller->id, caller->owner);
+        const Meaning* callee = meaning_of(module_, path, caller->id, caller->owner);
         const auto site = callee == nullptr ? std::nullopt : callee->entry ? callee->entry : callee->definition;
         if (site && site->file != module_.path) return fail(concat("'", path, "' is defined in ", site->file));
         for (const AstId top : ast_.children(ast_.root())) {
@@ -57,10 +55,15 @@ public:
 
     /// Assigns a new field at the end of `__init__`, and returns its name: `wanted`, with a number if that is taken.
     Result<std::string> add_field(std::string_view class_name, std::string_view wanted, std::string_view value) {
-        std::string name;
-        while (source_.symbols.find(name = fields_.take(wanted))) {
-        }
-        GRAFT_TRY(initialise(class_name, "", concat(name, " = ", value)));
+        GRAFT_TRY(check_name(wanted));
+        GRAFT_LET(made, checked(value));
+        const auto is_taken = [&](const std::string& name) {
+            return source_.symbols.find(name) || added_.contains(concat(class_name, '.', name));
+        };
+        std::string name{wanted};
+        for (std::size_t number = 1; is_taken(name); ++number) name = concat(wanted, '_', number);
+        GRAFT_TRY(initialise(class_name, "", concat(name, " = ", made),
+                             [&] { added_.insert(concat(class_name, '.', name)); }));
         return name;
     }
 
@@ -72,29 +75,28 @@ public:
     /// `value` makes the layer, as in `nn.ReLU()`.
     Result<> insert_layer(const Node& node, std::size_t index, std::string_view value) {
         GRAFT_LET(held, container(node, index, 1));
-        GRAFT_TRY(initialise(held->owner, "",
-                             index == held->layers.size()
-                                 ? concat(held->field, ".append(", value, ')')
-                                 : concat(held->field, held->insert, index, ", ", value, ')')));
-        held->layers.emplace(held->layers.begin() + static_cast<std::ptrdiff_t>(index), class_in(value));
-        return {};
+        GRAFT_LET(made, checked(value));
+        const std::string call = index == held->layers.size() ? ".append(" : concat(held->insert, index, ", ");
+        return initialise(held->owner, "", concat(held->field, call, made, ')'), [&] {
+            held->layers.emplace(held->layers.begin() + static_cast<std::ptrdiff_t>(index), class_in(value));
+        });
     }
     Result<> replace_layer(const Node& node, std::size_t index, std::string_view value) {
         GRAFT_LET(held, container(node, index));
-        GRAFT_TRY(initialise(held->owner, "", concat(held->field, '[', index, "] = ", value)));
-        held->layers[index] = class_in(value);
-        return {};
+        GRAFT_LET(made, checked(value));
+        return initialise(held->owner, "", concat(held->field, '[', index, "] = ", made),
+                          [&] { held->layers[index] = class_in(value); });
     }
     Result<> erase_layer(const Node& node, std::size_t index) {
         GRAFT_LET(held, container(node, index));
-        GRAFT_TRY(initialise(held->owner, "del ", concat(held->field, '[', index, ']')));
-        held->layers.erase(held->layers.begin() + static_cast<std::ptrdiff_t>(index));
-        return {};
+        return initialise(held->owner, "del ", concat(held->field, '[', index, ']'),
+                          [&] { held->layers.erase(held->layers.begin() + static_cast<std::ptrdiff_t>(index)); });
     }
 
     /// Imports or definitions. They go after the imports that open the file, once.
     Result<> add_code(std::string code) {
-        GRAFT_TRY(parse(code));
+        GRAFT_TRY(check_module());
+        GRAFT_TRY(statements_of(code));
         const auto is_there = [&](AstId statement) { return source_.text_of(statement) == code; };
         if (std::ranges::find(preamble_, code) != preamble_.end() || std::ranges::any_of(opening(), is_there))
             return {};
@@ -172,18 +174,38 @@ private:
                 })};
     }
 
+    Result<> check_module() const {
+        if (module_.names && module_.changes.empty()) return {};
+        return fail("the module must be lowered, and read again after a rewrite");
+    }
+
+    /// The value of a field or a layer. It goes into lines that are indented as a whole.
+    static Result<std::string> checked(std::string_view value) {
+        if (std::ranges::any_of(value, is_line_end)) return fail("the value must be on one line");
+        Symbols unused;
+        GRAFT_LET(operand, operand_of(value, true, unused));
+        return operand.text;
+    }
+
     void changed(std::string_view name) {
         modified_ = true;
-        for (const auto& observer : observers) observer(name);
+        // An observer may change the list.
+        for (const auto& observer : std::vector{observers}) observer(name);
     }
 
     Function* open(AstId id, AstId owner) {
         Opened& entry = functions_[id];
         if (entry.function) return entry.function.get();
-        const auto classify = [this, id, owner](const std::string& path) { return type_of(path, id, owner); };
-        entry = {id, owner, std::make_unique<Function>(source_, id, owner && self_parameter(source_, id), classify)};
-        entry.function->observer = [this, name = owner ? concat(name_of(owner), '.', name_of(id))
-                                                       : std::string{name_of(id)}] { changed(name); };
+        const auto classify = [this, id, owner](const std::string& path) {
+            const bool is_added = owner && added_.contains(concat(name_of(owner), '.', last_part(path)));
+            return is_added ? NodeType::call_cell : type_of(module_, path, id, owner);
+        };
+        const auto observer = [this, name = concat(owner ? name_of(owner) : "", owner ? "." : "", name_of(id))] {
+            changed(name);
+        };
+        entry = {id, owner,
+                 std::make_unique<Function>(source_, id, owner && self_parameter(source_, id), classify,
+                                            std::make_shared<Namer>(), observer)};
         return entry.function.get();
     }
 
@@ -194,49 +216,11 @@ private:
         return fail("the node has been erased, or is not of this module");
     }
 
-    [[nodiscard]] const Meaning* meaning_of(std::string_view path, AstId function, AstId owner) const {
-        Names& names = *module_.names;
-        const AstId self = owner ? self_parameter(source_, function) : AstId{};
-        const Meaning* meaning = nullptr;
-        bool is_first = true;
-        for (std::string_view part : split(path, '.')) {
-            const std::string_view name = part.substr(0, part.find_first_of("[("));
-            if (!std::exchange(is_first, false)) {
-                meaning = names.member(*meaning, name);
-            } else {
-                meaning = self && name == source_.name_of(ast_.child(self, 0)) ? names.self(ast_[owner].span.begin)
-                                                                               : names.global(name);
-            }
-            for (part.remove_prefix(name.size()); meaning != nullptr && !part.empty();) {
-                std::ptrdiff_t index = 0;
-                const char* end = std::from_chars(part.data() + 1, part.data() + part.size(), index).ptr;
-                meaning = part[0] == '[' && end > part.data() + 1 && *end == ']' ? child_at(*meaning, index) : nullptr;
-                part.remove_prefix(std::min(part.find(']'), part.size() - 1) + 1);
-            }
-            if (meaning == nullptr) break;
-        }
-        return meaning;
-    }
-
-    [[nodiscard]] NodeType type_of(const std::string& path, AstId function, AstId owner) const {
-        const bool is_built = path.ends_with("()");
-        const Meaning* meaning =
-            meaning_of(std::string_view{path}.substr(0, path.size() - (is_built ? 2 : 0)), function, owner);
-        if (meaning == nullptr && owner && added_.contains(concat(name_of(owner), '.', last_part(path))))
-            return NodeType::call_cell;
-        if (meaning == nullptr || meaning->is != (is_built ? Meaning::Is::named : Meaning::Is::instance))
-            return NodeType::unknown;
-        if (is_under(meaning->path, "mindspore.ops")) return NodeType::call_primitive;
-        if (is_built) return NodeType::unknown;
-        if (meaning->container != Meaning::Container::none) return NodeType::cell_container;
-        return meaning->entry ? NodeType::tree : NodeType::call_cell;
-    }
-
     /// With an index, it must be that of a layer, or with `spare` one past the last.
     Result<Container*> container(const Node& node, std::optional<std::size_t> index = {}, std::size_t spare = 0) {
         GRAFT_LET(user, opened(node));
         const std::string& path = (*node.listing)[node.id].path;
-        const Meaning* meaning = meaning_of(path, user->id, user->owner);
+        const Meaning* meaning = meaning_of(module_, path, user->id, user->owner);
         if (meaning == nullptr || !meaning->children || meaning->container == Meaning::Container::dictionary ||
             first_part(path) != user->function->self())
             return fail(concat("'", path, "' is no field that holds a known list of layers"));
@@ -253,12 +237,14 @@ private:
     }
 
     /// Adds the statement `prefix`, `self.`, `rest` to a class's `__init__`, which is written if there is none.
-    Result<> initialise(std::string_view class_name, std::string_view prefix, const std::string& rest) {
+    /// `note` runs once that can no longer fail, and before any observer.
+    Result<> initialise(std::string_view class_name, std::string_view prefix, const std::string& rest,
+                        const std::function<void()>& note) {
+        GRAFT_TRY(check_module());
         const AstId owner = definition_in(ast_.root(), class_name, Syntax::ClassDef);
         const auto members = owner ? ast_.children(ast_.children(owner).back()) : std::span<const AstId>{};
         if (std::ranges::none_of(members, [&](AstId id) { return ast_.kind(id) == Syntax::FunctionDef; }))
             return fail(concat("there is no class '", class_name, "' with methods"));
-        GRAFT_TRY(parse(concat(prefix, "self.", rest)));
         if (const AstId id = definition_in(ast_.children(owner).back(), "__init__", Syntax::FunctionDef)) {
             GRAFT_LET(init, function(concat(class_name, ".__init__")));
             const AstId last = ast_.children(ast_.child(id, 5)).back();
@@ -266,25 +252,26 @@ private:
                 if (ast_.kind(each) == Syntax::Return && !ast_.child(each, 0) && each != last)
                     return fail(concat(class_name, ".__init__ may return early"), ast_[each].span);
             }
+            if (init->self().empty()) return fail(concat(class_name, ".__init__ has no parameter for its object"));
+            note();
             GRAFT_TRY(init->append(concat(prefix, init->self(), '.', rest)));
         } else {
             std::string& text = new_inits_[owner];
             if (text.empty()) text = "def __init__(self, *args, **kwargs):\n    super().__init__(*args, **kwargs)";
             text += concat("\n    ", prefix, "self.", rest);
+            note();
             changed(concat(class_name, ".__init__"));
         }
-        added_.insert(concat(class_name, '.', rest.substr(0, rest.find(' '))));
         return {};
     }
 
-    const Module& module_;
-    const Source& source_;
-    const Ast& ast_;
+    Module module_;
+    const Source& source_ = module_.source;
+    const Ast& ast_ = source_.ast;
     std::map<AstId, Opened> functions_;
     std::map<std::string, Container> containers_;
     std::map<AstId, std::string> new_inits_;
     std::vector<std::string> preamble_;
-    Namer fields_;
     std::set<std::string> added_;
     bool modified_ = false;
 };

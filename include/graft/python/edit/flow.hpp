@@ -1,19 +1,21 @@
 #pragma once
 
 // Gives what reaching definitions over a graph of basic blocks would, for one variable, by stepping from one mention
-// of it to the next. A `break` and a `continue` are each taken to lead both to the loop's test and past the loop.
+// of it to the next. It keeps no state, so unlike the adapter's SSA it needs no repair after an edit.
+// A `break` and a `continue` are each taken to lead both to the loop's test and past the loop.
 
 #include <graft/python/edit/listing.hpp>
+#include <limits>
 
 namespace graft::py::edit {
 
 class Flow {
 public:
-    /// The nodes whose value of a variable `node` may read.
-    static std::vector<NodeId> definitions(const Listing& listing, NodeId node, Symbol name) {
+    /// The nodes whose value of a variable `node` may read. The search ends once it has `enough`.
+    static std::vector<NodeId> definitions(const Listing& listing, NodeId node, Symbol name, std::size_t enough = all) {
         Flow flow{listing, name};
         listing[node].form == Form::while_loop ? flow.into_test(node) : flow.beside(node);
-        return std::move(flow).run(&Flow::back);
+        return std::move(flow).run(&Flow::back, enough);
     }
 
     /// The nodes that may read the value that `node` gives a variable.
@@ -22,14 +24,16 @@ public:
         if (listing[node].owns_block()) flow.visit(node, {});
         if (listing[node].form == Form::branch || listing[node].form == Form::while_loop) flow.skip_body(node);
         if (!listing[node].owns_block()) flow.beside(node);
-        return std::move(flow).run(&Flow::ahead);
+        return std::move(flow).run(&Flow::ahead, all);
     }
 
 private:
+    static constexpr std::size_t all = std::numeric_limits<std::size_t>::max();
+
     Flow(const Listing& listing, Symbol name) : listing_(listing), name_(name) {}
 
-    std::vector<NodeId> run(void (Flow::*step)(NodeId, NodeId)) && {
-        while (!pending_.empty()) {
+    std::vector<NodeId> run(void (Flow::*step)(NodeId, NodeId), std::size_t enough) && {
+        while (!pending_.empty() && found_.size() < enough) {
             const auto [owner, node] = pending_.back();
             pending_.pop_back();
             (this->*step)(owner, node);
@@ -80,9 +84,13 @@ private:
         before_jumps(loop);
     }
 
-    void before_jumps(NodeId owner) {
-        for (NodeId node; (node = listing_.mention_after(owner, node, listing_.jump));)
-            listing_[node].owns_block() ? before_jumps(node) : beside(node);
+    void before_jumps(NodeId loop) {
+        for (std::vector owners{loop}; !owners.empty();) {
+            const NodeId owner = owners.back();
+            owners.pop_back();
+            for (NodeId node; (node = listing_.mention_after(owner, node, listing_.jump));)
+                listing_[node].owns_block() ? owners.push_back(node) : beside(node);
+        }
     }
 
     void ahead(NodeId owner, NodeId node) {

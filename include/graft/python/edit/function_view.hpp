@@ -45,7 +45,13 @@ public:
         if (found == list_->named.end()) return fail(concat("there is no node named '", name, "'"));
         return Node{list_, found->second};
     }
-    [[nodiscard]] bool contains(const Node& node) const { return node.listing == list_ && (*list_)[node.id].owner; }
+    /// The name of a method's first parameter.
+    [[nodiscard]] std::string self() const {
+        return at(Listing::root).targets.empty() ? "" : at(Listing::root).targets[0];
+    }
+    /// Without `self`.
+    [[nodiscard]] std::vector<Node> parameters() const { return handles(list_->parameters()); }
+    [[nodiscard]] bool contains(const Node& node) const { return node.listing == list_ && list_->contains(node.id); }
 
     /// Its name, type, targets and operands. It lasts as long as the function, and shows later edits.
     Result<const Record*> about(const Node& node) const {
@@ -55,7 +61,7 @@ public:
     /// Its statement, or its header, with its operands by name.
     Result<std::string> text(const Node& node) const {
         GRAFT_TRY(check(node));
-        return Printer{*list_, "\n"}.statement(node.id, true, {});
+        return Printer{*list_}.statement(node.id, true, {});
     }
 
     /// For each argument, then each keyword, and last for all that it reads otherwise: the nodes that may provide it.
@@ -100,22 +106,22 @@ protected:
 
     Result<> check(const Node& node) const {
         if (node.listing != list_) return fail("the node belongs to another function");
-        if (!contains(node)) return fail(concat("the node '", (*list_)[node.id].name, "' has been erased"));
+        if (!contains(node)) return fail("the node has been erased");
         return {};
     }
 
     [[nodiscard]] const Record& at(NodeId node) const { return (*list_)[node]; }
 
-    /// Whether each read of these variables has a definition.
-    Result<> check_definitions(const std::unordered_set<Symbol>& suspects) const {
+    /// Whether each read of a variable that has lost a definition still has one.
+    Result<> check_definitions() const {
+        const std::unordered_set<Symbol>& suspects = list_->suspects;
         for (const NodeId node : suspects.empty() ? std::vector<NodeId>{} : list_->within(Listing::root, true)) {
             Symbol missing;
             at(node).for_each_read([&](Symbol name) {
                 if (!suspects.contains(name) || list_->outer.contains(name)) return;
                 // Code that is not taken apart may define the variable itself, or read it later.
                 const bool is_opaque = at(node).type == NodeType::python && at(node).operands.empty();
-                if (is_opaque ? !list_->writer_before(Listing::root, {}, name)
-                              : Flow::definitions(*list_, node, name).empty())
+                if (is_opaque ? !list_->is_written(name) : Flow::definitions(*list_, node, name, 1).empty())
                     missing = name;
             });
             if (missing) {
@@ -142,9 +148,9 @@ private:
         std::vector<std::vector<Symbol>> reads;
         std::vector<Symbol> others = (*list_)[node].reads;
         for (const Operand& operand : (*list_)[node].operands) {
-            if (operand.role != Operand::Role::callee) reads.push_back(operand.reads);
-            if (operand.role == Operand::Role::callee)
-                others.insert(others.end(), operand.reads.begin(), operand.reads.end());
+            std::ranges::copy(
+                operand.reads,
+                std::back_inserter(operand.role == Operand::Role::callee ? others : reads.emplace_back()));
         }
         reads.push_back(std::move(others));
         return reads;

@@ -2,19 +2,18 @@
 
 #include <deque>
 #include <graft/python/edit/record.hpp>
-#include <graft/tree/order.hpp>
+#include <graft/python/edit/tour.hpp>
 #include <memory>
 #include <set>
 #include <unordered_set>
 
 namespace graft::py::edit {
 
-/// A function's records in program order. For each block and variable it keeps, in order, the nodes that mention the
-/// variable at any depth, so an edit updates only the variables that it names.
+/// A function's records in program order. For each variable it keeps, in order, the nodes that mention it, so an edit
+/// updates only the variables that it names.
 class Listing {
 public:
     static constexpr NodeId root{1};
-    enum class Mention : std::uint8_t { write, any };
 
     explicit Listing(std::shared_ptr<Namer> namer) : node_names(std::move(namer)), records_(2) {}
     Listing(const Listing&) = delete;
@@ -31,9 +30,17 @@ public:
     std::unordered_map<Symbol, NodeId> temporaries;
     /// Declared `global` or `nonlocal`.
     std::unordered_set<Symbol> outer;
+    /// Variables that have lost a definition.
+    std::unordered_set<Symbol> suspects;
+    /// The indentation of the `def`, and the file's line break.
+    std::string margin;
+    std::string_view newline = "\n";
 
     Record& operator[](NodeId node) { return records_[node.index]; }
     const Record& operator[](NodeId node) const { return records_[node.index]; }
+    [[nodiscard]] bool contains(NodeId node) const { return node.index < records_.size() && (*this)[node].owner; }
+    [[nodiscard]] NodeId next(NodeId node) const { return (*this)[node].next; }
+    [[nodiscard]] NodeId previous(NodeId node) const { return (*this)[node].previous; }
 
     /// Puts it in the block of `owner`, before `next` or at the end.
     NodeId add(Record record, NodeId owner, NodeId next) {
@@ -52,12 +59,13 @@ public:
         record.next = next;
         record.previous = std::exchange(next ? (*this)[next].previous : (*this)[owner].last, node);
         (record.previous ? (*this)[record.previous].next : (*this)[owner].first) = node;
-        order_.add(*this, node);
+        tour_.add(node, owner, next);
         index(node, true);
     }
     /// The node's block must be empty.
     void unlink(NodeId node) {
         index(node, false);
+        tour_.remove(node);
         Record& record = (*this)[node];
         (record.next ? (*this)[record.next].previous : (*this)[record.owner].last) = record.previous;
         (record.previous ? (*this)[record.previous].next : (*this)[record.owner].first) = record.next;
@@ -85,6 +93,13 @@ public:
         return nodes;
     }
 
+    [[nodiscard]] std::vector<NodeId> parameters() const {
+        std::vector<NodeId> nodes;
+        for (NodeId node = (*this)[root].first; (*this)[node].form == Form::parameter; node = next(node))
+            nodes.push_back(node);
+        return nodes;
+    }
+
     /// The `else` of a branch or a loop, and the reverse.
     [[nodiscard]] NodeId otherwise(NodeId node) const {
         return next(node) && (*this)[next(node)].form == Form::otherwise ? next(node) : NodeId{};
@@ -93,62 +108,64 @@ public:
         return (*this)[node].form == Form::otherwise ? previous(node) : node;
     }
 
-    /// With no `node`, the last of the block.
+    [[nodiscard]] bool is_written(Symbol name) const {
+        return name.index < variables_.size() && !variables_[name.index].writers.empty();
+    }
+    /// The node of a block that is, or holds, the last writer before `node`, or before the block's end.
     [[nodiscard]] NodeId writer_before(NodeId owner, NodeId node, Symbol name) const {
-        const auto found = mentions_.find(key(owner, name, Mention::write));
-        if (found == mentions_.end()) return {};
-        const auto after = node ? found->second.lower_bound(node) : found->second.end();
-        return after == found->second.begin() ? NodeId{} : *std::prev(after);
+        if (!is_written(name)) return {};
+        const Marks& writers = variables_[name.index].writers;
+        const auto after = writers.lower_bound(node ? Tour::start(node) : Tour::end(owner));
+        return after == writers.begin() ? NodeId{} : holder_in(owner, *std::prev(after));
     }
-    /// With no `node`, the first of the block.
+    /// The same for the first mention after `node`, or after the block's start.
     [[nodiscard]] NodeId mention_after(NodeId owner, NodeId node, Symbol name) const {
-        const auto found = mentions_.find(key(owner, name, Mention::any));
-        if (found == mentions_.end()) return {};
-        const auto after = node ? found->second.upper_bound(node) : found->second.begin();
-        return after == found->second.end() ? NodeId{} : *after;
+        if (name.index >= variables_.size()) return {};
+        const Marks& mentions = variables_[name.index].mentions;
+        const auto after = mentions.upper_bound(node ? Tour::end(node) : Tour::start(owner));
+        return after == mentions.end() ? NodeId{} : holder_in(owner, *after);
     }
-    /// For two nodes of one block.
-    [[nodiscard]] bool before(NodeId a, NodeId b) const { return order_.before(*this, a, b); }
-
-    // What Order asks of a graph.
-    static constexpr bool may_write = false;
-    [[nodiscard]] BlockId block_of(NodeId node) const { return BlockId{(*this)[node].owner.index}; }
-    [[nodiscard]] NodeId first(BlockId block) const { return records_[block.index].first; }
-    [[nodiscard]] NodeId next(NodeId node) const { return (*this)[node].next; }
-    [[nodiscard]] NodeId previous(NodeId node) const { return (*this)[node].previous; }
-    [[nodiscard]] static Effects effects(NodeId /*node*/) { return Effects{}; }
+    [[nodiscard]] bool before(NodeId a, NodeId b) const { return tour_.before(Tour::start(a), Tour::start(b)); }
 
 private:
     struct InOrder {
-        const Listing* listing;
-        bool operator()(NodeId a, NodeId b) const { return listing->before(a, b); }
+        const Tour* tour;
+        bool operator()(NodeId a, NodeId b) const { return tour->before(a, b); }
+    };
+    using Marks = std::set<NodeId, InOrder>;
+    struct Variable {
+        Marks writers;
+        Marks mentions;
     };
 
-    static std::uint64_t key(NodeId owner, Symbol name, Mention mention) {
-        return (std::uint64_t{owner.index} << 33) | (std::uint64_t{name.index} << 1) |
-               static_cast<std::uint64_t>(mention);
+    [[nodiscard]] NodeId holder_in(NodeId owner, NodeId mark) const {
+        if (!tour_.before(Tour::start(owner), mark) || !tour_.before(mark, Tour::end(owner))) return {};
+        NodeId node = Tour::node_of(mark);
+        // Each `elif` lies in the last node of the one before, so a long chain is not climbed.
+        if (!before(node, (*this)[owner].last)) return (*this)[owner].last;
+        while ((*this)[node].owner != owner) node = (*this)[node].owner;
+        return node;
     }
 
     void index(NodeId node, bool present) {
-        const auto note = [&](Symbol name, Mention mention) {
-            for (NodeId each = node; each != root; each = (*this)[each].owner) {
-                auto& nodes =
-                    mentions_.try_emplace(key((*this)[each].owner, name, mention), InOrder{this}).first->second;
-                present ? (void)nodes.insert(nodes.end(), each) : (void)nodes.erase(nodes.find(each));
-            }
+        const auto note = [&](Symbol name, Marks Variable::* which) {
+            while (variables_.size() <= name.index)
+                variables_.push_back({Marks{InOrder{&tour_}}, Marks{InOrder{&tour_}}});
+            Marks& marks = variables_[name.index].*which;
+            present ? void(marks.insert(marks.end(), Tour::start(node))) : void(marks.erase(Tour::start(node)));
         };
         const Record& record = (*this)[node];
-        record.for_each_read([&](Symbol name) { note(name, Mention::any); });
+        record.for_each_read([&](Symbol name) { note(name, &Variable::mentions); });
         for (const Symbol name : record.writes) {
-            note(name, Mention::write);
-            note(name, Mention::any);
+            note(name, &Variable::writers);
+            note(name, &Variable::mentions);
         }
-        if (record.jumps) note(jump, Mention::any);
+        if (record.jumps) note(jump, &Variable::mentions);
     }
 
     std::deque<Record> records_;
-    mutable Order order_;
-    std::unordered_map<std::uint64_t, std::multiset<NodeId, InOrder>> mentions_;
+    Tour tour_{root};
+    std::deque<Variable> variables_;
 };
 
 }  // namespace graft::py::edit

@@ -2,32 +2,9 @@
 
 // New text for the operands of a record.
 
-#include <graft/python/edit/mentions.hpp>
-#include <graft/python/syntax/parse.hpp>
+#include <graft/python/edit/fragments.hpp>
 
 namespace graft::py::edit {
-
-/// Checks an expression, and puts it in parentheses unless it fits in the place of any operand.
-inline Result<Operand> operand_of(std::string_view expression, bool enclosed, Symbols& symbols) {
-    GRAFT_LET(source, parse(concat('(', expression, ')')));
-    const Ast& ast = source.ast;
-    const AstId statement = ast.child(ast.root(), 0);
-    if (ast.children(ast.root()).size() != 1 || ast.kind(statement) != Syntax::Expr || expression.empty())
-        return fail(concat("'", expression, "' is not an expression"));
-    const AstId value = ast.child(statement, 0);
-    Mentions names{source, value, symbols};
-    if (names.assigns_within) return fail("an argument cannot assign a variable");
-    const Syntax kind = ast.kind(value);
-    const bool is_own_tuple = kind == Syntax::Tuple && ast[value].span.begin > 0;
-    const bool is_atom = kind == Syntax::Name || kind == Syntax::Attribute || kind == Syntax::Call ||
-                         kind == Syntax::Constant || kind == Syntax::Subscript || kind == Syntax::List ||
-                         kind == Syntax::Dict || is_own_tuple;
-    const bool fits = (is_atom || (enclosed && (kind == Syntax::UnaryOp || kind == Syntax::BinOp))) &&
-                      expression.find_first_of("\r\n") == std::string_view::npos;
-    return Operand{.text = fits ? std::string{expression} : concat('(', expression, ')'),
-                   .reads = std::move(names.reads),
-                   .stable = kind == Syntax::Name || kind == Syntax::Constant};
-}
 
 inline std::size_t outside_comments(std::string_view text, char wanted, std::size_t at = 0) {
     for (; at < text.size() && text[at] != wanted; ++at) {
@@ -50,14 +27,23 @@ inline std::size_t closing_of(const Record& call) {
     return close;
 }
 
+/// Gives a call its own parentheses, where a generator shared them.
+inline void enclose(Record& call, Operand& operand) {
+    if (!std::exchange(operand.bare, false)) return;
+    operand.before += '(';
+    call.tail.insert(0, ")");
+}
+
+inline void replace_operand(Record& record, std::size_t index, Operand operand) {
+    Operand& old = record.operands[index];
+    enclose(record, old);
+    std::tie(operand.role, operand.keyword, operand.before) = std::tie(old.role, old.keyword, old.before);
+    old = std::move(operand);
+}
+
 inline void append_keyword(Record& record, std::string_view keyword, Operand operand) {
-    Operand& last = record.operands.back();
-    if (std::exchange(last.bare, false)) {
-        last.before += '(';
-        record.tail.insert(0, ")");
-    }
-    // The new one goes just before the call's closing parenthesis, which parentheses around the call may
-    // follow.
+    enclose(record, record.operands.back());
+    // It goes just before the call's closing parenthesis, which parentheses around the call may follow.
     const std::size_t close = closing_of(record);
     std::string passed = record.tail.substr(0, close);
     record.tail.erase(0, close);
@@ -66,6 +52,19 @@ inline void append_keyword(Record& record, std::string_view keyword, Operand ope
     operand.keyword = keyword;
     operand.before = concat(passed, separated ? "" : ", ", keyword, '=');
     record.operands.push_back(std::move(operand));
+}
+
+/// The text before a record's value, with another target at `index`.
+inline Result<std::string> with_target(const Record& record, std::size_t index, std::string_view target) {
+    GRAFT_LET(old, parse(concat(record.assignment, '0')));
+    std::size_t seen = 0;
+    Span place;
+    for (AstId id{1}; id <= old.ast.root() && seen <= index; ++id.index) {
+        const Span span = old.ast[id].span;
+        if (span.begin >= place.end && old.text_of(id) == record.targets[seen])
+            std::tie(place, seen) = std::pair{span, seen + 1};
+    }
+    return std::string{record.assignment}.replace(place.begin, place.end - place.begin, target);
 }
 
 }  // namespace graft::py::edit

@@ -110,6 +110,15 @@ protected:
         return record;
     }
 
+    /// The record of a copy of an expression's value, which gets a record of its own where it can.
+    Record copy_of(AstId id, std::uint32_t done, std::uint32_t end) {
+        if (!flattens_ || !is_operation(id) || ast_.kind(id) == Syntax::Attribute) return operation(id, done, end);
+        Record record{.name = "name_assign", .type = NodeType::call_method};
+        cut(record, done, id, true);
+        record.tail = slice(done, end);
+        return record;
+    }
+
     Listing& listing_;
     const Source& source_;
     const Ast& ast_;
@@ -138,7 +147,7 @@ private:
         return !is_literal(id) && kind != Syntax::Name && kind != Syntax::Starred && kind != Syntax::Slice;
     }
     [[nodiscard]] bool is_local(Symbol name) const {
-        return listing_.writer_before(Listing::root, {}, name) && !listing_.outer.contains(name);
+        return listing_.is_written(name) && !listing_.outer.contains(name);
     }
 
     NodeId temporary(AstId id) {

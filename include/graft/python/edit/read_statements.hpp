@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/python/edit/read_expressions.hpp>
+#include <graft/python/edit/statement_text.hpp>
 
 namespace graft::py::edit {
 
@@ -10,16 +11,9 @@ public:
     Reader(Listing& listing, const Source& source, const Classifier& classify)
         : ExpressionReader(listing, source, classify) {}
 
-    /// The white space before a statement that starts its line.
-    static std::string_view indentation(std::string_view text, std::uint32_t offset) {
-        const std::size_t start = offset == 0 ? 0 : text.find_last_not_of(" \t", offset - 1) + 1;
-        return text.substr(start, offset - start);
-    }
-
     /// Returns the text that the records stand for: from the first parameter to the end of the last line.
     Span function(AstId id, bool is_method, const Lines& lines) {
         lines_ = &lines;
-        const Span span = ast_[id].span;
         for (AstId each = ast_.first_in(id); each <= id; ++each.index) {
             if (ast_.kind(each) == Syntax::Name) listing_.variable_names.reserve(source_.name_of(each));
             if (ast_.kind(each) != Syntax::Global && ast_.kind(each) != Syntax::Nonlocal) continue;
@@ -34,10 +28,9 @@ public:
             is_self ? void(listing_[Listing::root] = parameter_of(parameter)) : void(add(parameter_of(parameter)));
         }
         Record& root = listing_[Listing::root];
-        root.path = source_.text_of(signature);
-        root.trail = {};
         root.lead = slice(ast_[signature].span.end, ast_[body].span.begin);
-        margin_ = indentation(*source_.text, span.begin);
+        listing_.margin = margin_ = indentation(*source_.text, ast_[id].span.begin);
+        if (source_.text->find("\r\n") != std::string::npos) listing_.newline = "\r\n";
         block(Listing::root, body);
         finish_line();
         return {ast_[signature].span.begin, done_};
@@ -138,8 +131,9 @@ private:
         const Syntax kind = ast_.kind(id);
         if (kind == Syntax::Assign || (kind == Syntax::AnnAssign && parts[2])) {
             const auto targets = parts.first(kind == Syntax::Assign ? parts.size() - 1 : 1);
-            done = value_start(ast_[parts[parts.size() - 2]].span.end);
-            record = operation(parts.back(), done, span.end);
+            done = value_start(*source_.text, ast_[parts[parts.size() - 2]].span.end);
+            record =
+                are_plain(targets) ? operation(parts.back(), done, span.end) : copy_of(parts.back(), done, span.end);
             record.assignment = slice(span.begin, done);
             for (const AstId target : targets) add_target(record, target);
         } else if (kind == Syntax::Expr && ast_.kind(parts[0]) == Syntax::Call) {
@@ -156,25 +150,25 @@ private:
             if (parts.back()) cut(record, done, parts.back(), kind == Syntax::Return || updates_name);
             record.tail = slice(done, span.end);
         } else {
-            record = {.name = name_of(kind), .tail = marked(span), .reads = all.reads};
+            record = {
+                .name = name_of_statement(kind), .tail = marked(source_, span, margin_.size()), .reads = all.reads};
             record.jumps = all.jumps;
             record.form = kind == Syntax::Raise                               ? Form::exit
                           : kind == Syntax::Break || kind == Syntax::Continue ? Form::jump
                                                                               : Form::simple;
         }
         record.writes = std::move(all.writes);
-        record.uncertain =
-            kind == Syntax::Try || kind == Syntax::Match || kind == Syntax::ClassDef || kind == Syntax::AnnAssign
-                ? kind != Syntax::AnnAssign || !parts[2]
-                : all.assigns_within;
+        record.uncertain = kind == Syntax::Try || kind == Syntax::Match || kind == Syntax::ClassDef ||
+                           (kind == Syntax::AnnAssign && !parts[2]) || all.assigns_within;
         return finish(std::move(record), std::move(lead), span.end);
     }
 
-    /// After the `=` that follows `offset`.
-    [[nodiscard]] std::uint32_t value_start(std::size_t offset) const {
-        const std::string& text = *source_.text;
-        while (text[offset = text.find_first_of("=#", offset)] == '#') offset = text.find_first_of("\r\n", offset);
-        return static_cast<std::uint32_t>(text.find_first_not_of(" \t", offset + 1));
+    /// Whether a list of the names says all: not so for `a = b =`, `a, =` or `(a, b), c =`.
+    [[nodiscard]] bool are_plain(std::span<const AstId> targets) const {
+        const auto unpacks = [&](AstId id) { return ast_.kind(id) == Syntax::Tuple || ast_.kind(id) == Syntax::List; };
+        const auto parts = ast_.children(targets[0]);
+        return targets.size() == 1 &&
+               (!unpacks(targets[0]) || (parts.size() > 1 && std::ranges::none_of(parts, unpacks)));
     }
 
     void add_target(Record& record, AstId target) const {
@@ -184,41 +178,6 @@ private:
         }
         record.targets.emplace_back(source_.text_of(target));
         std::ranges::copy(mentions(target).reads, std::back_inserter(record.reads));
-    }
-
-    /// With a mark for the indentation of each further logical line.
-    [[nodiscard]] std::string marked(Span span) const {
-        std::string text;
-        const Buffer<std::uint32_t>& starts = source_.line_starts;
-        for (const auto* each = std::upper_bound(starts.begin(), starts.end(), span.begin);
-             each != starts.end() && *each < span.end; ++each) {
-            const std::size_t width = indentation(*source_.text, *each).size();
-            const auto line = static_cast<std::uint32_t>(*each - width);
-            text += concat(slice(span.begin, line), margin_mark);
-            span.begin = line + static_cast<std::uint32_t>(std::min(width, margin_.size()));
-        }
-        return text += slice(span.begin, span.end);
-    }
-
-    static const char* name_of(Syntax kind) {
-        constexpr auto names = std::to_array<std::pair<Syntax, const char*>>({{Syntax::FunctionDef, "FunctionDef"},
-                                                                              {Syntax::ClassDef, "ClassDef"},
-                                                                              {Syntax::Delete, "Delete"},
-                                                                              {Syntax::AnnAssign, "AnnAssign"},
-                                                                              {Syntax::TypeAlias, "TypeAlias"},
-                                                                              {Syntax::Match, "Match"},
-                                                                              {Syntax::Raise, "Raise"},
-                                                                              {Syntax::Try, "Try"},
-                                                                              {Syntax::Assert, "Assert"},
-                                                                              {Syntax::Import, "Import"},
-                                                                              {Syntax::ImportFrom, "ImportFrom"},
-                                                                              {Syntax::Global, "Global"},
-                                                                              {Syntax::Nonlocal, "Nonlocal"},
-                                                                              {Syntax::Pass, "Pass"},
-                                                                              {Syntax::Break, "Break"},
-                                                                              {Syntax::Continue, "Continue"}});
-        const auto* found = std::ranges::find(names, kind, &std::pair<Syntax, const char*>::first);
-        return found == names.end() ? "Expr" : found->second;
     }
 
     /// A header, which starts at `begin`, and its block.

@@ -99,6 +99,8 @@ struct Record {
     /// The comments and blank lines above it, and the comment after it.
     std::string lead{};
     std::string trail{};
+    /// The comments of erased statements that ended its block.
+    std::string closing{};
     /// How much further its block is indented.
     std::string step = "    ";
     bool is_elif = false;
