@@ -59,7 +59,7 @@ void bind_anf(nb::module_ part) {
     nb::class_<Source>(part, "Source")
         .def("__init__",
              [](Source* self, std::string bytes) { new (self) Source{or_raise(anf::read({{}, std::move(bytes)}))}; })
-        .def_prop_ro("runtime_name", [](const Source& self) { return anf::runtime_name(*self.module.source.text); })
+        .def_prop_ro("runtime_name", [](const Source& self) { return anf::runtime_name(self.module.source.symbols); })
         .def("lower", lower);
     nb::class_<anf::Module>(part, "Graph")
         .def("nodes", nodes)

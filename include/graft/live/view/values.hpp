@@ -24,7 +24,7 @@ struct Folded : Kind<"folded", Operands<1>, MayRaise> {
 struct Use : Kind<"use", Operands<1>, Results<0>, Pinned> {};
 /// Code that may run any number of times.
 struct Repeat : Kind<"repeat", Results<0>, Pinned, OpenBlocks> {};
-using Tree = SymbolTree<Dialect<Input, Conv, Norm, Folded, Use, Repeat>>;
+using Tree = Graph<Dialect<Input, Conv, Norm, Folded, Use, Repeat>>;
 
 /// How far a known value can be relied on.
 enum class Basis : std::uint8_t {

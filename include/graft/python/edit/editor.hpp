@@ -113,7 +113,7 @@ public:
         const auto above = [&](AstId statement, std::string_view text) {
             for (std::size_t at = 0, end = 0; end < text.size(); at = end + 1) {
                 end = std::min(text.find('\n', at), text.size());
-                patches.push_back(layout.line_above(layout.span_of(statement).begin, text.substr(at, end - at)));
+                patches.push_back(layout.line_above(whole_span(ast_, statement).begin, text.substr(at, end - at)));
             }
         };
         const auto statements = ast_.children(ast_.root());
@@ -130,7 +130,7 @@ public:
             GRAFT_LET(text, each.function->code());
             patches.push_back({each.function->span(), std::move(text)});
         }
-        std::string text = patched(*source_.text, std::move(patches)) + appended;
+        std::string text = Layout::apply(*source_.text, patches) + appended;
         if (prune) {
             // The text is UTF-8 here, whatever it declares.
             if (!source_.encoding.empty()) return fail(concat("a file in ", source_.encoding, " cannot be pruned"));

@@ -6,18 +6,6 @@
 
 namespace graft::py::edit {
 
-/// Applies patches that do not overlap. Those at one place keep their order.
-inline std::string patched(std::string_view text, std::vector<Layout::Patch> patches) {
-    std::ranges::stable_sort(patches, {}, [](const Layout::Patch& patch) { return patch.span.begin; });
-    std::string result;
-    std::uint32_t done = 0;
-    for (const Layout::Patch& patch : patches) {
-        (result += Span{done, std::max(done, patch.span.begin)}.in(text)) += patch.text;
-        done = std::max(done, patch.span.end);
-    }
-    return result += text.substr(done);
-}
-
 /// The names or the attributes that a file reads, and what it has in quotes, as for `getattr` or `__all__`.
 inline std::set<std::string_view> used_in(const Source& source, Syntax kind) {
     std::set<AstId> targets;
@@ -64,7 +52,7 @@ inline Result<std::string> without_unused(const Source& original, std::string te
                                                                        : layout.remove(each));
         }
     }
-    return patched(*source.text, std::move(patches));
+    return Layout::apply(*source.text, patches);
 }
 
 }  // namespace graft::py::edit
