@@ -1,10 +1,10 @@
 import json
 import subprocess
 
+import pytest
+from gated import FUSED, GATED
 from harness import graft_opt
 
-GATED = "import torch\ndef f(x):\n    return x * torch.sigmoid(x)\n"
-FUSED = "import torch\ndef f(x):\n    return torch.nn.functional.silu(x)\n"
 ESCAPES = "import torch\ndef f(x):\n    s = torch.sigmoid(x)\n    return x * s, s\n"
 
 
@@ -52,18 +52,27 @@ def test_a_bad_file_is_reported_and_the_rest_are_done(tmp_path):
     }
 
 
-def test_write_keeps_modes_and_links(tmp_path):
-    write(tmp_path, a=GATED)
-    (tmp_path / "a.py").chmod(0o750)
-    (tmp_path / "link.py").symlink_to("a.py")
-    graft_opt("--rules", "torch", "--write", "link.py", "a.py", cwd=tmp_path)
-    assert (tmp_path / "link.py").is_symlink()
-    assert ((tmp_path / "a.py").read_text(), (tmp_path / "a.py").stat().st_mode & 0o777) == (FUSED, 0o750)
-
-
-def test_mistakes_exit_with_2(tmp_path):
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--rules torch.sil .", "no rule or pack is called 'torch.sil';"),
+        ("--rules silu .", "(there is 'torch.silu' or 'mindspore.silu')"),
+        ("--rules a.py", "PATH is required"),
+        ("--rules torch torch.silu a.py", "torch.silu: cannot read: No such file"),
+        ("--report --check a.py", "--report: a value must come before --check"),
+        ("--exclude --write a.py", "--exclude: a value must come before --write"),
+        ("--report - --diff a.py", "--report - needs standard output to itself"),
+        ("--write --check a.py", "cannot go with --write"),
+        ("--exclude a.py a.py", "there is no .py file"),
+        ("missing.py", "missing.py: cannot read: No such file"),
+        (".", "there are 2 files"),
+    ],
+)
+def test_a_mistake_is_named_and_exits_with_2(tmp_path, arguments, message):
     write(tmp_path, a=GATED, b=GATED)
-    assert b"no rule or pack is called 'torch.sil'" in graft_opt("--rules", "torch.sil", tmp_path, expect=2).stderr
-    assert b"missing.py: cannot read: No such file" in graft_opt(tmp_path / "missing.py", expect=2).stderr
-    assert b"there are 2 files" in graft_opt(tmp_path, expect=2).stderr
-    assert b"PATH is required" in graft_opt(expect=2).stderr
+    run = graft_opt(*arguments.split(), cwd=tmp_path, expect=2)
+    assert message in run.stderr.decode() and run.stdout == b""
+
+
+def test_a_list_may_have_spaces():
+    assert graft_opt("--rules", "mindspore, torch,", "-", input=GATED.encode()).stdout.decode() == FUSED

@@ -6,9 +6,9 @@ import pty
 import subprocess
 
 import pytest
+from gated import GATED
 from harness import graft_opt, program
 
-GATED = "import torch\ndef f(x):\n    return x * torch.sigmoid(x)\n"
 ESCAPES = "import torch\ndef f(x):\n\té = torch.sigmoid(x)\n\treturn é, x * é\n"
 
 

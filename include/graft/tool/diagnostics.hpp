@@ -1,6 +1,5 @@
 #pragma once
 
-#include <graft/tool/replace.hpp>
 #include <graft/tool/terminal.hpp>
 #include <tuple>
 
@@ -21,7 +20,7 @@ inline std::string excerpt(const Lines& lines, Position from, Position to, const
             break;
         }
         // A control character would move the caret, or command the terminal.
-        if (column >= first) text += (byte >= 0 && byte < ' ') || byte == '\x7F' ? ' ' : byte;
+        if (column >= first) text += static_cast<unsigned char>(byte) < ' ' || byte == '\x7F' ? ' ' : byte;
     }
     const std::uint32_t end = to.line == from.line ? std::min(to.column, column + 1) : column + 1;
     const std::string mark = '^' + std::string(end > from.column ? end - from.column - 1 : 0, '~');

@@ -58,7 +58,8 @@ inline Result<std::string> read_file(const std::string& path) {
         const ssize_t got = ::read(file, bytes.data() + size, bytes.size() - size);
         if (got < 0 && errno != EINTR && !becomes_ready(file, POLLIN)) return system_failure("read");
         size += static_cast<std::size_t>(std::max<ssize_t>(got, 0));
-        if (got != 0) continue;
+        const bool is_whole = S_ISREG(status.st_mode) && size > 0 && size == static_cast<std::size_t>(status.st_size);
+        if (got != 0 && !is_whole) continue;
         bytes.resize(size);
         return bytes;
     }

@@ -126,9 +126,4 @@ inline Result<> replace_file(const std::string& path, std::string_view old, std:
     return {};
 }
 
-inline Result<> replace_file(const std::string& path, std::string_view bytes) {
-    GRAFT_LET(old, read_file(path));
-    return replace_file(path, old, bytes);
-}
-
 }  // namespace graft::tool

@@ -21,7 +21,8 @@ public:
         }
     }
 
-    /// Each file once, however often and under whatever name it is given. A folder that cannot be listed has an error.
+    /// Each file once, however often and under whatever name it is given. A missing one, and a folder that cannot be
+    /// listed, has an error.
     std::vector<Outcome> run() && {
         for (const std::string& path : settings_.paths) {
             std::error_code error;
@@ -55,13 +56,16 @@ private:
         return false;
     }
 
-    void add(std::string path, std::string real) {
-        if (seen_.insert(std::move(real)).second) found_.push_back({std::move(path)});
+    void add(Outcome file, std::string real) {
+        if (seen_.insert(std::move(real)).second) found_.push_back(std::move(file));
     }
     void add_named(const std::string& path) {
-        std::error_code error;
-        const std::string real = path == standard_input ? "" : std::filesystem::canonical(path, error).string();
-        add(path, real.empty() ? path : real);
+        if (path == standard_input) return add({path}, path);
+        struct stat status{};
+        if (::stat(path.c_str(), &status) != 0) return add({path, system_failure("read").value()}, path);
+        std::error_code ignored;
+        const std::string real = std::filesystem::canonical(path, ignored);
+        add({.path = path, .is_regular_file = S_ISREG(status.st_mode)}, real.empty() ? path : real);
     }
 
     /// Hidden folders, environments and links to folders are entered only when they are named.
@@ -80,7 +84,7 @@ private:
             if (type == DT_DIR) {
                 add_folder(path, joined(real, name), false);
             } else if (type == DT_REG) {
-                add(std::move(path), joined(real, name));
+                add({.path = std::move(path), .is_regular_file = true}, joined(real, name));
             } else if (type == DT_LNK && std::filesystem::is_regular_file(path, ignored)) {
                 add_named(path);
             }

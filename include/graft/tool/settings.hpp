@@ -37,6 +37,8 @@ struct Settings {
 struct Outcome {
     std::string path;
     std::optional<Error> error{};
+    /// Not standard input or a pipe, so it can be read again.
+    bool is_regular_file = false;
     Report report{};
     bool changed = false;
     /// For standard output.

@@ -2,6 +2,7 @@
 
 #include <graft/tool/settings.hpp>
 #include <map>
+#include <utility>
 
 namespace graft::tool {
 
