@@ -53,7 +53,8 @@ void cascade(Graphs& graphs, std::size_t nodes) {
 void nested(Graphs& graphs, std::size_t nodes) {
     auto& tree = graphs.emplace_back();
     Handle value = *tree.add<Param>();
-    for (BlockId block = tree.body(); tree.size() < nodes; block = *tree.add_block(tree.add_in(block, Loop{}))) {
+    for (BlockHandle block = tree.handle(tree.body()); tree.size() < nodes;
+         block = *tree.add_block(tree.add_in(block, Loop{}))) {
         value = *tree.add_in(block, Mul{}, value, tree.add_in(block, Sigmoid{}, value));
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <graft/tree/symbol_tree.hpp>
+#include <graft/tree/graph.hpp>
 #include <memory>
 
 #include "dialect.hpp"
@@ -9,7 +9,7 @@
 namespace onnx_opt {
 
 /// A model's graphs as one tree, with what the emitter needs to write them back.
-class Model : public SymbolTree<Onnx> {
+class Model : public Graph<Onnx> {
 public:
     struct ValueFacts {
         /// Empty for a value that a rule made on the way to its result.

@@ -105,6 +105,44 @@ TEST_CASE("siblings are fused, in program order") {
     CHECK(rewritten("u = g a; t = f a; out t u", swap) == "out(flip(a),cat(a))");
 }
 
+TEST_CASE("a sibling is found however many users the shared value has, and however far it is") {
+    constexpr auto pair = rules(rule<"pair">(roots(op<F>(x), op<G>(through<Flip>(x)))).to(op<Split>(x)));
+    std::string crowd;
+    for (int user = 0; user < 500; ++user) crowd += "cat a; ";
+    const std::string flips = "u = flip a; u = flip u; u = flip u; ";
+    for (const std::string& text :
+         {"t = f a; " + crowd + "u = g a", "u = g a; " + crowd + "t = f a", "t = f a; " + crowd + flips + "u = g u"}) {
+        CHECK(rewritten(text + "; out t u", pair).ends_with("out(split(a),split(a)#1)"));
+    }
+}
+
+TEST_CASE("a search that is cut short says so") {
+    const auto last_refusal = [](const std::string& text, const auto& rules) {
+        auto tree = parse<SymbolTree<Toy>>(text);
+        const Report report = ok(rewrite(tree, rules, {.record = true}));
+        REQUIRE_FALSE(report.refusals.empty());
+        return report.refusals.back().message;
+    };
+    std::string copies = "v = f a";
+    for (int count = 0; count < max_copies; ++count) copies += "; v = copy v";
+    constexpr auto past = rules(rule<"past">(op<G>(op<F>(x))).to(op<Cat>(x)));
+    CHECK(rewritten(copies + "; v = g v; out v", past) == "out(cat(a))");
+    CHECK(last_refusal(copies + "; v = copy v; g v", past) ==
+          "a pattern does not look through this many copies in a row");
+
+    using Any = AnyPattern<SymbolTree<Toy>>;
+    Any product = Slot{0};
+    for (int depth = 0; depth < 5; ++depth) product = Any::op(Toy::id<Mul>, {product, product});
+    CHECK(last_refusal("v = mul a a; v = mul v v; v = mul v v; v = mul v v; v = mul v v; sub v b",
+                       rules(rule<"orders">(op<Sub>(product, op<F>(x))).to(x))) ==
+          "the pattern fits in too many ways; not all were tried");
+
+    std::string crowd;
+    for (int user = 0; user < 1100; ++user) crowd += "f a; ";
+    CHECK(last_refusal(crowd, rules(rule<"pair">(roots(op<F>(x), op<G>(x))).to(op<Split>(x)))) ==
+          "too many nodes could be a further root; not all were tried");
+}
+
 TEST_CASE("a match can be outlined into a node that owns it") {
     constexpr auto group =
         rules(rule<"group">(roots(op<Add>(op<Mul>(a, b).as(t), c), t)).to(outline<Fused, Argument, Out>));

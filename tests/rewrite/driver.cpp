@@ -94,7 +94,7 @@ ON_EACH_MODEL("rules that feed each other end in an error that names them") {
 TEST_CASE("a match stays in one block, and nested blocks are rewritten") {
     SymbolTree<Toy> tree;
     const Handle outside = ok(tree.add<F>(tree.add(In{{}, 'x'})));
-    const BlockId body = ok(tree.add_block(tree.add<Loop>()));
+    const BlockHandle body = ok(tree.add_block(tree.add<Loop>()));
     ok(tree.add_in(body, Out{}, tree.add_in(body, F{}, tree.add_in(body, F{}, outside))));
     const Report report = ok(rewrite(tree, basics, {.record = true}));
     CHECK(show(tree) == "out(g(f(x)))");
@@ -114,6 +114,52 @@ TEST_CASE("a new node keeps the notes of the nodes that it fuses") {
     CHECK((note.name == "y" && note.rule == "twice" && note.attributes.contains("rank")));
     CHECK(note.spans == std::vector<Span>{{0, 3}, {1, 2}});
     CHECK_FALSE(tree.contains(outer));
+}
+
+TEST_CASE("a chain that is fused node by node ends with all its spans, the last node's first") {
+    std::string text = "v = g a";
+    for (int link = 0; link < 99; ++link) text += "; v = f v";
+    auto tree = parse<SymbolTree<Toy>>(text + "; out v");
+    std::uint32_t place = 0;
+    for (const NodeId node : all_nodes(tree)) tree.annotate(node).spans = {{place++, 999}};
+    ok(rewrite(tree, rules(rule<"absorb">(op<F>(op<G>(a))).to(op<G>(a)))));
+
+    std::vector<Span> spans = tree.note(tree.previous(tree.last(tree.body()))).spans;
+    REQUIRE(spans.size() == 100);
+    CHECK(spans.front().begin == 100);
+    for (place = 1; place <= 100; ++place) CHECK(std::erase(spans, Span{place, 999}) == 1);
+}
+
+ON_EACH_MODEL("a matched parameter stays in the graph") {
+    auto tree = parse<TestType>("t = sub a b; out t");
+    ok(rewrite(tree, rules(rule<"drop">(op<Sub>(a, op<In>())).to(op<F>(a)))));
+    CHECK(show(tree) == "out(f(a))");
+    CHECK(tree.size() == 4);
+}
+
+TEST_CASE("a match does not follow a merge to what comes after it") {
+    SymbolTree<Toy> tree;
+    const Handle in = ok(tree.add<In>());
+    const Handle phi = ok(tree.add<Phi>(in, in));
+    const Handle user = ok(tree.add<G>(phi));
+    ok(tree.set_operand(phi, 1, tree.add<F>(in)));
+    const auto reason = [&](const auto& rule, Handle root) { return explain(tree, rule, root.id).value().reason; };
+    CHECK(reason(rule<"round">(op<Phi>(a, op<F>(a))).to(a), phi) == Reason::place);
+    constexpr auto early = rule<"early">(op<G>(op<Phi>(a, b))).to(op<Sub>(a, b));
+    CHECK(reason(early, user) == Reason::place);
+    CHECK(ok(rewrite(tree, rules(early))).total == 0);
+    ok(tree.set_operand(phi, 1, in));
+    CHECK(ok(rewrite(tree, rules(early))).total == 1);
+}
+
+TEST_CASE("a rule that loops at one place of a large tree is stopped early") {
+    SymbolTree<Toy> tree;
+    const Handle in = ok(tree.add<In>());
+    ok(tree.add<Out>(tree.add<G>(in)));
+    while (tree.size() < 20'000) ok(tree.add<In>());
+    const auto grow = rules(rule<"grow">(op<G>(a)).to(op<G>(op<G>(a))));
+    CHECK(error_of(rewrite(tree, grow, {.rewrites_per_node = 4})).ends_with("keep firing: 'grow'"));
+    CHECK(tree.size() < 30'000);
 }
 
 ON_EACH_MODEL("overlapping matches are each rewritten once") {

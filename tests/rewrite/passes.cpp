@@ -37,6 +37,10 @@ TEST_CASE("equal nodes are merged where no write can tell") {
     CHECK(size("t = add a b; u = add b a; v = f t; w = f u; out v w") == 2);
     CHECK(size("t = sub a b; u = sub b a; v = f 1; w = f 2; out t u v w") == 0);
     CHECK(size("t = f a; u = f a; tick u; out t u") == 0);
+
+    ToyTree tree;
+    for (const char* text : {"one", "two", "one"}) ok(tree.add(Label{{}, text}));
+    CHECK(ok(rewrite(tree, common_subexpressions)).total == 1);
 }
 
 TEST_CASE("passes run in sequence, and can be stopped after any rewrite") {
@@ -55,10 +59,13 @@ TEST_CASE("a single pass does not visit new nodes") {
 
 TEST_CASE("the checking mode names a rule that breaks the tree") {
     auto tree = parse<ToyTree>("t = f a; u = g t; out u");
-    constexpr auto liar = rules(rule<"liar">(op<F>(a)).to(
-        [](const auto& m, auto& build) { return build.template add<Flip>(value_of(m.tree().next(m.root()))); }));
+    constexpr auto liar = rules(rule<"liar">(op<F>(a)).to([](const auto& m, auto& build) {
+        const NodeId user = m.tree().next(m.root());
+        unchecked(build.tree()).set_operand(user, 0, value_of(user));
+        return build.template add<Flip>(m[a]);
+    }));
     CHECK(error_of(rewrite(tree, liar, {.verify_each = true})) ==
-          "after rule 'liar': invalid tree: 'flip' comes before its operand 0");
+          "after rule 'liar': invalid tree: 'g' comes before its operand 0");
 }
 
 TEST_CASE("a transaction rolls back unless it is committed") {
@@ -76,7 +83,7 @@ TEST_CASE("a transaction rolls back unless it is committed") {
 
     Transaction attempt{tree};
     ok(rewrite(tree, rules(twice)));
-    attempt.commit();
+    ok(attempt.commit());
     CHECK(show(tree) == "out(g(a))");
     CHECK_FALSE(tree.contains(made));
 }

@@ -13,6 +13,8 @@ TEST_CASE("positions count characters, under any line end") {
     CHECK(lines.locate(8) == Position{2, 2});
     CHECK(lines.locate(10) == Position{3, 1});
     CHECK(lines.line(3) == "c");
+    CHECK(lines.locate(99) == Position{4, 1});
+    CHECK(Lines{"a rather long line, \xC3\xA9, and more of it\nz"}.locate(30) == Position{1, 30});
     CHECK(Error{"wrong", {}, {2, 5}}.describe("a.py") == "a.py:2:5: wrong");
 }
 

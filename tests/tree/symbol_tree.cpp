@@ -84,7 +84,7 @@ TEST_CASE("blocks nest, scope their values and pass on their effects") {
     ToyTree tree;
     const Handle x = ok(tree.add<In>());
     const Handle loop = ok(tree.add<Loop>());
-    const BlockId body = ok(tree.add_block(loop));
+    const BlockHandle body = ok(tree.add_block(loop));
     const Handle late = ok(tree.add<F>(x));
     CHECK_FALSE(has(tree.effects(loop.id), Effects::writes));
     const Handle tick = ok(tree.add_in(body, Tick{}, x));
@@ -105,8 +105,22 @@ TEST_CASE("blocks nest, scope their values and pass on their effects") {
 TEST_CASE("verify finds what unchecked edits broke") {
     auto tree = parse<ToyTree>("t = f x; u = g t; out u");
     const NodeId f = *views::nodes_of<F>(tree).begin();
-    tree.set_operand(f, 0, value_of(tree.next(f)));
+    unchecked(tree).set_operand(f, 0, value_of(tree.next(f)));
     CHECK(error_of(verify(tree)) == "invalid tree: 'f' comes before its operand 0");
+
+    ToyTree nested;
+    const Handle x = ok(nested.add<In>());
+    const Handle branch = ok(nested.add<Branch>(x));
+    const Handle visible = ok(nested.add_in(nested.add_block(branch), G{}, x));
+    const Handle loop = ok(nested.add<Loop>());
+    const Handle hidden = ok(nested.add_in(nested.add_block(loop), G{}, visible));
+    const Handle beside = ok(nested.add_in(nested.add_block(loop), F{}, visible));
+    for (const Handle user : {beside, ok(nested.add<F>(visible))}) {
+        ok(verify(nested));
+        ToyTree broken = nested;
+        unchecked(broken).set_operand(user.id, 0, value_of(hidden.id));
+        CHECK(error_of(verify(broken)) == "invalid tree: 'f' is outside the block of its operand 0");
+    }
 }
 
 TEST_CASE("order and the next writer agree with a walk, under edits") {

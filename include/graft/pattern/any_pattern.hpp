@@ -1,6 +1,6 @@
 #pragma once
 
-#include <graft/pattern/node_pattern.hpp>
+#include <graft/pattern/of_kind.hpp>
 #include <graft/support/function_ref.hpp>
 #include <memory>
 
@@ -31,6 +31,7 @@ public:
     using Bound = Bindings<>;
     static constexpr std::size_t size = 1;
     static constexpr bool backtracks = true;
+    static constexpr bool stretches = true;
     template <class D>
     static constexpr Outlines outlines{any_kind};
 
@@ -49,17 +50,24 @@ public:
         static_assert(P::Bound::size == 0, "graft: a run-time pattern captures with Slot, not with names");
     }
 
-    /// A node of this kind. With no operands given to a kind that has some, it matches nothing.
+    // A move copies too, so a pattern is never left empty.
+    AnyPattern(const AnyPattern&) = default;
+    AnyPattern& operator=(const AnyPattern&) = default;
+    ~AnyPattern() = default;
+
+    /// A node of this kind. It matches nothing if the dialect has no such kind, or the kind another number of operands.
     static AnyPattern op(KindId kind, std::vector<AnyPattern> inputs) {
-        const bool commutes = T::Dialect::infos.at(kind).commutative && inputs.size() >= 2;
+        if (kind > T::Dialect::foreign) return Slot{max_captures};
         const auto outlines_of = [&](std::size_t index) {
             return index < inputs.size() ? inputs[index].traits().outlines : Outlines{any_kind};
         };
         Traits traits{1, {}};
         for (const AnyPattern& input : inputs) traits.size += input.traits().size;
         traits.outlines.add(kind, outlines_of(0), outlines_of(1));
-        if (commutes) traits.outlines.add(kind, outlines_of(1), outlines_of(0));
-        return {NodeOfKind{{}, kind, commutes, std::move(inputs)}, traits};
+        if (!T::Dialect::infos[kind].commutative || inputs.size() < 2)
+            return {NodeOfKind<false>{{}, kind, std::move(inputs)}, traits};
+        traits.outlines.add(kind, outlines_of(1), outlines_of(0));
+        return {NodeOfKind<true>{{}, kind, std::move(inputs)}, traits};
     }
 
     /// Also binds the value that it matches.
@@ -112,20 +120,19 @@ private:
         void needs(Words& words) const override { pattern.needs(words); }
     };
 
-    struct NodeOfKind : NodePattern<NodeOfKind> {
+    template <bool Commutes>
+    struct NodeOfKind : NodePattern<NodeOfKind<Commutes>> {
         using Bound = Bindings<>;
         static constexpr std::size_t size = 1;
         static constexpr bool backtracks = true;
 
         KindId kind;
-        bool commutes;
         std::vector<AnyPattern> inputs;
 
         template <class Names>
         bool match_node(Matcher<T>& matcher, Node node, Continue next) const {
             if (matcher.tree().kind(node) != kind || matcher.tree().operand_count(node) != inputs.size()) return false;
-            matcher.consume(node);
-            return match_commuting<Names>(inputs, matcher, OperandsOf<Matcher<T>>{matcher, node}, commutes, next);
+            return match_operands<Names, Commutes>(inputs, matcher, node, next);
         }
         void needs(Words& words) const {
             words.push_back(T::Dialect::infos[kind].name);
@@ -144,11 +151,13 @@ struct AnyPattern<T>::Numbered : Refinement<Numbered, AnyPattern> {
 
     template <class Names>
     bool match(Matcher<T>& matcher, Value value, Continue next) const {
-        return matcher.bind(slot.place(), value) && this->inner.template match<Names>(matcher, value, next);
+        return slot.exists() && matcher.bind(slot.place(), value) &&
+               this->inner.template match<Names>(matcher, value, next);
     }
     template <class Names>
     bool match_node(Matcher<T>& matcher, Node node, Continue next) const {
-        return matcher.bind_node(slot.place(), node) && this->inner.template match_node<Names>(matcher, node, next);
+        return slot.exists() && matcher.bind_node(slot.place(), node) &&
+               this->inner.template match_node<Names>(matcher, node, next);
     }
 };
 

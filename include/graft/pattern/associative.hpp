@@ -78,6 +78,7 @@ struct Associative : NodePattern<Associative<K, Inputs...>> {
     using Bound = BindingsOf<Inputs...>;
     static constexpr std::size_t size = ((sizeof...(Inputs) - 1) + ... + Inputs::size);
     static constexpr bool backtracks = true;
+    static constexpr bool stretches = (Stretches<Inputs> || ...);
     template <class D>
     static constexpr Outlines outlines{D::template id<K>};
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <graft/support/text.hpp>
 #include <tuple>
 #include <type_traits>
@@ -66,6 +67,14 @@ struct Bindings {
         ((!(std::is_void_v<typename Each::Kind> || std::is_same_v<typename Each::Kind, ValueList>) ||
           Others::find(Each::name, false) < Others::size) &&
          ...);
+
+    /// A bit for the slot of each name here, in a pattern that binds `All`; or only for the values that are sure.
+    template <class All>
+    static constexpr std::uint64_t slots_in([[maybe_unused]] bool sure_values) {
+        return (std::uint64_t{0} | ... |
+                (std::uint64_t{!sure_values || (Each::sure && All::find(Each::name, true) == All::size)}
+                 << All::distinct(All::find(Each::name, false))));
+    }
 
     template <class... Alternatives>
     static constexpr bool is_sure_in([[maybe_unused]] std::string_view name) {

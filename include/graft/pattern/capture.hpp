@@ -41,16 +41,17 @@ struct Capture : ValuePattern {
     }
 };
 
-/// A capture of a pattern that is built at run time, numbered from 0 and below `max_captures`.
+/// A capture of a pattern that is built at run time, numbered from 0. From `max_captures` on, it matches nothing.
 struct Slot : ValuePattern {
     std::size_t number;
 
     constexpr explicit Slot(std::size_t index) : number(index) {}
-    [[nodiscard]] constexpr std::size_t place() const { return max_captures + (number % max_captures); }
+    [[nodiscard]] constexpr bool exists() const { return number < max_captures; }
+    [[nodiscard]] constexpr std::size_t place() const { return max_captures + number; }
 
     template <class Names, class M, class Next>
     bool match(M& matcher, typename M::Value value, const Next& next) const {
-        return matcher.bind(place(), value) && next();
+        return exists() && matcher.bind(place(), value) && next();
     }
 };
 

@@ -10,6 +10,7 @@ struct Tolerance {
     double relative = 0;
 
     [[nodiscard]] bool allows(double found, double wanted) const {
+        if (std::isinf(wanted)) return found == wanted;
         return std::abs(found - wanted) <= absolute + (relative * std::abs(wanted));
     }
 };

@@ -26,6 +26,7 @@ struct Either : NodePattern<Either<First, Others...>> {
         typename BindingsOf<First, Others...>::template Among<typename First::Bound, typename Others::Bound...>;
     static constexpr std::size_t size = std::max({First::size, Others::size...});
     static constexpr bool backtracks = true;
+    static constexpr bool stretches = (Stretches<First> || ... || Stretches<Others>);
     template <class D>
     static constexpr Outlines outlines = [] {
         Outlines rows;
@@ -57,8 +58,8 @@ private:
     template <class M, class Try>
     bool any(M& matcher, const Try& attempt) const {
         const auto mark = matcher.mark();
-        return boost::hana::unpack(alternatives,
-                                   [&](const auto&... each) { return ((matcher.rewind(mark), attempt(each)) || ...); });
+        return boost::hana::unpack(
+            alternatives, [&](const auto&... each) { return ((matcher.retry(mark) && attempt(each)) || ...); });
     }
 };
 

@@ -45,7 +45,7 @@ public:
 
     /// None if it is not bound.
     Value operator[](Slot slot) const { return has(slot) ? matcher_.value(slot.place()) : Value{}; }
-    [[nodiscard]] bool has(Slot slot) const { return matcher_.is_bound(slot.place()); }
+    [[nodiscard]] bool has(Slot slot) const { return slot.exists() && matcher_.is_bound(slot.place()); }
 
     [[nodiscard]] Node root() const { return matcher_.nodes()[0]; }
     /// Every matched node, the root first; a shared one may be here twice.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <graft/support/buffer.hpp>
 #include <graft/tree/queries.hpp>
@@ -46,6 +47,11 @@ public:
     bool explaining = false;
     Miss nearest{};
 
+    /// Kept by SiblingSearch, from one attempt to the next.
+    bool sought_siblings = false;
+    std::size_t search_steps = 0;
+    std::size_t search_budget = 0;
+
     [[nodiscard]] T& tree() const { return tree_; }
     /// The root first. A node that the pattern reaches twice is here twice.
     [[nodiscard]] const Buffer<Node>& nodes() const { return nodes_; }
@@ -56,10 +62,21 @@ public:
         bound_ = mark.bound;
     }
     void reset() {
-        rewind();
+        start_over({});
         kept.clear();
         more_roots.clear();
         listed.clear();
+    }
+    /// Rewinds to try another root.
+    void start_over(Mark mark) {
+        rewind(mark);
+        retries_ = 0;
+    }
+
+    /// Rewinds to try another order or alternative. Nested choices multiply, so there is a limit to them.
+    bool retry(Mark mark) {
+        rewind(mark);
+        return ++retries_ <= max_retries || give_up({}, "the pattern fits in too many ways; not all were tried");
     }
 
     /// Makes a node part of the match.
@@ -68,7 +85,11 @@ public:
     /// The node that computes `value`. The copies on the way become part of the match.
     Node reach(Value value) {
         Node node = tree_.producer(value);
-        for (int copies = 0; copies < max_copies && is_copy(tree_, node); ++copies) {
+        for (int copies = 0; is_copy(tree_, node); ++copies) {
+            if (copies == max_copies) [[unlikely]] {
+                give_up(node, "a pattern does not look through this many copies in a row");
+                break;
+            }
             consume(std::exchange(node, tree_.producer(tree_.operand(node, 0))));
         }
         return node;
@@ -83,6 +104,12 @@ public:
     [[nodiscard]] bool is_bound(std::size_t slot) const { return ((bound_ >> slot) & 1) != 0; }
     [[nodiscard]] Value value(std::size_t slot) const { return values_[slot]; }
     [[nodiscard]] Node node(std::size_t slot) const { return captured_[slot]; }
+    [[nodiscard]] bool has_captured(Value value) const {
+        for (std::uint64_t slots = bound_; slots != 0; slots &= slots - 1) {
+            if (values_[std::countr_zero(slots)] == value) return true;
+        }
+        return false;
+    }
     /// The part of `listed`, or of `nodes()`, that a slot stands for.
     template <class Element>
     [[nodiscard]] std::span<const Element> list(std::size_t slot, const Buffer<Element>& all) const {
@@ -107,7 +134,8 @@ public:
         const std::span<const Element> given = all.from(first);
         if (is_bound(slot))
             return std::equal(given.begin(), given.end(), list(slot, all).begin(), list(slot, all).end());
-        values_[slot] = {};
+        // The first of several values stands for them all in the search for a further root.
+        values_[slot] = &all == static_cast<const void*>(&listed) && !given.empty() ? listed[first] : Value{};
         lists_[slot] = {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(all.size())};
         bound_ |= std::uint64_t{1} << slot;
         return true;
@@ -120,7 +148,15 @@ public:
         return false;
     }
 
+    /// The same for a search that is cut short, which is never passed over in silence.
+    [[gnu::cold, gnu::noinline]] bool give_up(Node node, std::string_view problem) {
+        nearest = {SIZE_MAX, node, problem};
+        return false;
+    }
+
 private:
+    static constexpr std::size_t max_retries = 16384;
+
     [[gnu::noinline]] bool repeats(std::size_t slot, Value value) {
         return same_value(tree_, values_[slot], value) ||
                miss(tree_.producer(value), "the pattern needs the same value here as elsewhere");
@@ -134,6 +170,7 @@ private:
     T& tree_;
     Buffer<Node> nodes_;
     std::uint64_t bound_ = 0;
+    std::size_t retries_ = 0;
     std::array<Value, 2 * max_captures> values_{};
     std::array<Node, 2 * max_captures> captured_{};
     std::array<Span, max_captures> lists_{};

@@ -76,6 +76,7 @@ struct Refinement : NodePattern<Self> {
     using Bound = typename P::Bound;
     static constexpr std::size_t size = P::size;
     static constexpr bool backtracks = P::backtracks;
+    static constexpr bool stretches = Stretches<P>;
     template <class D>
     static constexpr Outlines outlines = P::template outlines<D>;
 

@@ -5,14 +5,18 @@
 
 namespace graft {
 
+/// The indices of these patterns if none has a choice to make; they are then matched in a row, which is quicker.
+template <class... Inputs>
+using PlainIndices = std::make_index_sequence<(Inputs::backtracks || ...) ? 0 : sizeof...(Inputs)>;
+
 /// Makes `node`, which is of the right kind, part of the match, and matches its operands.
-template <class Names, bool Commutes, class... Inputs, std::size_t... Index, class M, class Next>
-bool match_operands(const boost::hana::basic_tuple<Inputs...>& inputs, std::index_sequence<Index...> /*indices*/,
-                    M& matcher, typename M::Node node, const Next& next) {
+template <class Names, bool Commutes, class Inputs, class M, class Next, std::size_t... Index>
+bool match_operands(const Inputs& inputs, M& matcher, typename M::Node node, const Next& next,
+                    std::index_sequence<Index...> /*plain*/ = {}) {
     matcher.consume(node);
     if constexpr (Commutes) {
         return match_commuting<Names>(inputs, matcher, OperandsOf<M>{matcher, node}, true, next);
-    } else if constexpr ((Inputs::backtracks || ...)) {
+    } else if constexpr (sizeof...(Index) == 0) {
         return match_each<Names>(inputs, matcher, OperandsOf<M>{matcher, node}, next);
     } else {
         return (boost::hana::at_c<Index>(inputs).template match<Names>(matcher, matcher.tree().operand(node, Index),
@@ -35,7 +39,7 @@ struct OfKind : NodePattern<OfKind<Commutes, Inputs...>> {
     template <class Names, class M, class Next>
     bool match_node(M& matcher, typename M::Node node, const Next& next) const {
         return matcher.tree().kind(node) == kind &&
-               match_operands<Names, Commutes>(inputs, std::index_sequence_for<Inputs...>{}, matcher, node, next);
+               match_operands<Names, Commutes>(inputs, matcher, node, next, PlainIndices<Inputs...>{});
     }
 };
 

@@ -106,6 +106,7 @@ struct Op : NodePattern<Op<K, Inputs...>>, NewNode<K, Inputs...> {
     static constexpr bool commutes = kind_info<K>.commutative && sizeof...(Inputs) >= 2 && rests == 0;
     static constexpr std::size_t size = (1 + ... + Inputs::size);
     static constexpr bool backtracks = (commutes || ... || Inputs::backtracks);
+    static constexpr bool stretches = (Stretches<Inputs> || ...);
 
     template <class D>
     static constexpr Outlines outlines = [] {
@@ -131,7 +132,7 @@ struct Op : NodePattern<Op<K, Inputs...>>, NewNode<K, Inputs...> {
             return match_with_rest<Names>(matcher, node, next);
         } else {
             if (kind_info<K>.operands == variadic && tree.operand_count(node) != sizeof...(Inputs)) return false;
-            return match_operands<Names, commutes>(inputs, std::index_sequence_for<Inputs...>{}, matcher, node, next);
+            return match_operands<Names, commutes>(inputs, matcher, node, next, PlainIndices<Inputs...>{});
         }
     }
 

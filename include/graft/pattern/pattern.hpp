@@ -3,6 +3,7 @@
 // A pattern is a value whose type has
 //     Bound                          the names it binds
 //     size, backtracks               how many nodes it names; whether it can match one value in several ways
+//     stretches                      only if a match can have more nodes than it names
 //     outlines<Dialect>              see outline.hpp
 //     match<Names>(matcher, value, next)   calls next() for each way to match, until that returns true
 //     match_node<Names>(matcher, node, next)   the same for a node; only such a pattern can be a rule's root
@@ -24,6 +25,9 @@ concept Pattern = requires {
     { P::size } -> std::convertible_to<std::size_t>;
     { P::backtracks } -> std::convertible_to<bool>;
 };
+
+template <class P>
+concept Stretches = P::stretches;
 
 using Words = std::vector<std::string_view>;
 
@@ -81,7 +85,7 @@ template <class Names, class Patterns, class M, class Values, class Next>
 bool match_commuting(const Patterns& patterns, M& matcher, const Values& value_at, bool commutes, const Next& next) {
     const auto mark = matcher.mark();
     for (std::size_t swap = 0; swap <= static_cast<std::size_t>(commutes); ++swap) {
-        matcher.rewind(mark);
+        if (swap == 1 && !matcher.retry(mark)) break;
         if (match_each<Names>(patterns, matcher, Swapped<Values>{value_at, swap}, next)) return true;
     }
     return false;

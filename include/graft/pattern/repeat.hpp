@@ -12,6 +12,7 @@ struct Run {
     using Bound = decltype(List{} + typename P::Bound{});
     static constexpr std::size_t size = Least + P::size;
     static constexpr bool backtracks = true;
+    static constexpr bool stretches = true;
     template <class D>
     static constexpr Outlines outlines = Least > 0 ? Outlines{D::template id<Kinds>...} : Outlines{any_kind};
 

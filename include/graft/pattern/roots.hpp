@@ -2,52 +2,14 @@
 
 #include <boost/hana/unpack.hpp>
 #include <graft/pattern/node_pattern.hpp>
+#include <graft/pattern/siblings.hpp>
 
 namespace graft {
-
-/// The nodes that could be a further root: those a few users away from a value that the match has bound, in program
-/// order. If there are very many, as for a value with thousands of users, the nodes that follow the match instead.
-template <class M>
-Buffer<typename M::Node> nearby_nodes(const M& matcher, std::size_t depth) {
-    using Node = typename M::Node;
-    constexpr std::size_t limit = 256;
-    const auto& tree = matcher.tree();
-    const Node anchor = matcher.more_roots.empty() ? matcher.nodes()[0] : matcher.more_roots.back();
-    Buffer<Node> found;
-    std::size_t steps = 0;
-    const auto add_users = [&](typename M::Value value) {
-        for (const Node user : tree.users(value)) {
-            if (++steps > limit) return;
-            if (tree.block_of(user) == tree.block_of(anchor)) found.push_back(user);
-        }
-    };
-    for (std::size_t slot = 0; slot < 2 * max_captures; ++slot) {
-        if (matcher.is_bound(slot) && matcher.value(slot)) add_users(original(tree, matcher.value(slot)));
-    }
-    for (std::size_t level = 1, done = 0; done < found.size() && steps <= limit; ++level) {
-        for (const std::size_t end = found.size(); done < end; ++done) {
-            const Node node = found[done];
-            for (std::size_t index = 0; (level < depth || is_copy(tree, node)) && index < tree.result_count(node);
-                 ++index)
-                add_users(tree.result(node, index));
-            depth += is_copy(tree, node) ? 1 : 0;
-        }
-    }
-    if (steps <= limit) {
-        std::sort(found.begin(), found.end(), [&](Node a, Node b) { return a != b && tree.before(a, b); });
-        found.truncate(static_cast<std::size_t>(std::unique(found.begin(), found.end()) - found.begin()));
-        return found;
-    }
-    found.clear();
-    for (Node node = tree.next(anchor); node && found.size() < limit / 4; node = tree.next(node)) found.push_back(node);
-    return found;
-}
 
 template <class First, class... Others>
 struct Roots {
     using Bound = BindingsOf<First, Others...>;
     static constexpr std::size_t size = (First::size + ... + Others::size);
-    static constexpr std::size_t root_count = 1 + sizeof...(Others);
     static constexpr bool backtracks = true;
     template <class D>
     static constexpr Outlines outlines = First::template outlines<D>;
@@ -101,11 +63,15 @@ private:
     template <class Names, class P, class M, class Take>
     static bool match_root(const P& pattern, M& matcher, const Take& take) {
         const auto mark = matcher.mark();
-        for (const auto node : nearby_nodes(matcher, P::size)) {
+        const auto matches = [&](typename M::Node node) {
             if (pattern.template match_node<Names>(matcher, node, [&] { return take(node); })) return true;
-            matcher.rewind(mark);
-        }
-        return false;
+            matcher.start_over(mark);
+            return false;
+        };
+        constexpr std::uint64_t sure = P::Bound::template slots_in<Names>(true);
+        constexpr std::uint64_t shared =
+            P::Bound::template slots_in<Names>(false) | (~std::uint64_t{0} << max_captures);
+        return SiblingSearch<typename M::Model>{matcher, Stretches<P> ? SIZE_MAX : P::size, matches}.run(shared, sure);
     }
 };
 

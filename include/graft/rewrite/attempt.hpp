@@ -2,6 +2,7 @@
 
 #include <graft/rewrite/aliasing.hpp>
 #include <graft/rewrite/escape.hpp>
+#include <graft/rewrite/visibility.hpp>
 #include <string>
 
 namespace graft {
@@ -50,12 +51,14 @@ public:
             edit.removed.add(node);
             edit.removes_blocks |= static_cast<bool>(first_block(edit.tree(), node));
         }
-        return passes(EscapeCheck<T>{matcher, edit}.match());
+        return passes(check_merges(matcher, edit)) && passes(EscapeCheck<T>{matcher, edit}.match());
     }
 
     [[gnu::noinline]] bool finish(Draft<Value> result, bool takes_effects) {
         edit.result = result;
         if (!edit.declined().empty()) return refuse({Reason::declined, edit.root(), edit.declined()});
+        if (edit.any_substitution([&](Node, Value, Draft<Value> substitute) { return !edit.can_use(substitute); }))
+            return refuse({Reason::declined, edit.root(), edit.missing_value});
         EscapeCheck<T> escape{matcher, edit};
         for (const Draft<Value> operand : edit.operands()) {
             if (!passes(escape.operand(operand))) return false;
@@ -67,6 +70,9 @@ public:
             if (HasOwnCommit<T>)
                 return refuse({Reason::spelling, edit.root(), "this tree cannot replace several roots at once"});
             if (!passes(place(edit))) return false;
+        }
+        if constexpr (!HasOwnCommit<T>) {
+            if (!passes(VisibilityCheck<T>{matcher, edit}.run())) return false;
         }
         if constexpr (MayWrite<T>) {
             if (!keeps_effects(takes_effects)) return false;

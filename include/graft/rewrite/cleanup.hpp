@@ -24,8 +24,9 @@ struct DeadCode {
             const bool stays = has(tree.effects(node), Effects::writes | Effects::raises | Effects::pinned) ||
                                info_of(tree, node).open_blocks;
             if (stays || tree.result_count(node) == 0 || has_users(tree, node)) continue;
+            if (user_outside(tree, node, [](auto /*user*/) { return false; })) continue;
             report.add(name, span_of(tree, node), options);
-            tree.erase(node);
+            unchecked(tree).erase(node);
         }
         return report;
     }
@@ -57,8 +58,8 @@ struct CommonSubexpressions {
             }
             report.add(name, span_of(tree, node), options);
             for (std::size_t index = 0; index < tree.result_count(node); ++index)
-                tree.replace_uses(tree.result(node, index), tree.result(*twin, index));
-            tree.erase(node);
+                unchecked(tree).replace_uses(tree.result(node, index), tree.result(*twin, index));
+            unchecked(tree).erase(node);
         }
         return report;
     }
@@ -121,7 +122,6 @@ private:
                 equal = std::is_empty_v<K>;
             }
         });
-
         return equal;
     }
 };

@@ -19,11 +19,11 @@ public:
             return tree_.commit(edit_);
         } else {
             if constexpr (CanMove<T>) {
-                for (const Node node : edit_.hoisted) tree_.move(node, edit_.position);
+                for (const Node node : edit_.hoisted) unchecked(tree_).move(node, edit_.position);
             }
             create();
             edit_.any_substitution([&](Node /*root*/, Value old, Draft<Value> substitute) {
-                tree_.replace_uses(old, value(substitute));
+                unchecked(tree_).replace_uses(old, value(substitute));
                 return false;
             });
             if (!edit_.removes(edit_.root())) [[unlikely]]
@@ -46,7 +46,10 @@ private:
             for (const auto operand : edit_.operands(node)) *next++ = value(operand);
             created_.push_back(node.insert(tree_, edit_, node, values_));
             if constexpr (Inherits<T>) {
-                tree_.inherit(created_.back(), edit_.removed, edit_.rule, created_.size() == edit_.result.staged);
+                // A root that is wrapped stays, and keeps its name.
+                const bool wraps = !edit_.removes(edit_.root());
+                tree_.inherit(created_.back(), wraps ? edit_.roots.from(0) : edit_.removed, edit_.rule,
+                              !wraps && created_.size() == edit_.result.staged);
             }
         }
     }
@@ -57,7 +60,7 @@ private:
             for (std::size_t node = 0; node < created_.size(); ++node) {
                 std::size_t index = 0;
                 for (const auto operand : edit_.operands(edit_.staged()[node]))
-                    tree_.set_operand(created_[node], index++, value(operand));
+                    unchecked(tree_).set_operand(created_[node], index++, value(operand));
             }
         }
     }

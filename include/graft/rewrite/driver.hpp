@@ -22,22 +22,21 @@ public:
           options_(options),
           attempt_(tree),
           committer_(attempt_.edit),
-          limit_(std::min(options.stop_after, options.rewrites_per_node * (tree.size() + 256))) {
+          limit_(std::min(options.stop_after, allowance(tree.size()))),
+          interval_(allowance(tree.size() / 32)) {
         attempt_.matcher.explaining = options.explain;
         tallies_.grow_to(rules.infos().size());
-        for (const RuleInfo& rule : rules.infos()) {
-            reach_ = std::max(reach_, rule.size);
-            many_roots_ |= rule.many_roots;
-        }
+        for (const RuleInfo& rule : rules.infos()) reach_ = std::max(reach_, rule.size);
     }
 
     Result<Report> run() && {
+        [[maybe_unused]] const auto frozen = freeze(tree_);
         do {
             sweep();
             following_up_ = true;
             attempt_.allows_shortcut = false;
             while (!worklist_.empty() && !options_.single_pass && !must_stop()) {
-                if (Node node = worklist_.pop(); stage(node)) commit();
+                if (Node node = worklist_.pop(); !is_sealed_in(node) && stage(node)) commit();
             }
         } while (unsettled_ && !options_.single_pass && !must_stop());
         if (broken_) return fail(*broken_);
@@ -57,10 +56,12 @@ private:
     };
 
     [[gnu::flatten]] void sweep() {
-        following_up_ = unsettled_ = escaped_ = false;
-        // Across a back edge, between top-level blocks and for a sibling, a rewrite does change what comes before it.
-        fragile_ = T::Dialect::has_merges || many_roots_ || static_cast<bool>(next_block(tree_, tree_.body()));
+        following_up_ = unsettled_ = escaped_ = attempt_.matcher.sought_siblings = false;
+        // Across a back edge and between top-level blocks, a rewrite does change what comes before it.
+        fragile_ = T::Dialect::has_merges || static_cast<bool>(next_block(tree_, tree_.body()));
         report_.refusals.clear();
+        checkpoint_ = std::min(limit_, report_.total + interval_);
+        nodes_ahead_ = SIZE_MAX;
         attempt_.allows_shortcut = !options_.records() && !options_.verify_each && !options_.single_pass;
         for (Node node = must_stop() ? Node{} : first_from(tree_, tree_.body()); node;) {
             if (!rules_.has_rules(tree_.kind(node)) || !stage(node)) {
@@ -69,7 +70,7 @@ private:
                 continue;
             }
             node = std::exchange(attempt_.took_shortcut, false) ? (count(), attempt_.resume) : commit_in_sweep(node);
-            if (must_stop()) return;
+            if (report_.total >= checkpoint_ && !passes_checkpoint(node)) return;
         }
     }
 
@@ -86,7 +87,8 @@ private:
 
     void count() {
         tallies_[staged_rule_] = {tallies_[staged_rule_].count + 1, ++report_.total};
-        unsettled_ |= fragile_;
+        // A later rewrite may also make the sibling that an earlier node sought.
+        unsettled_ |= fragile_ | attempt_.matcher.sought_siblings;
     }
 
     [[nodiscard]] bool is_displaced(Node node) const {
@@ -94,25 +96,36 @@ private:
         return attempt_.edit.removes(node) || std::find(hoisted.begin(), hoisted.end(), node) != hoisted.end();
     }
 
-    bool stage(Node node) {
-        const std::size_t refusals = options_.records() ? report_.refusals.size() : 0;
-        return rules_.any_rule(tree_, node, options_.explain, [&](std::size_t rule) {
-            attempt_.reset();
-            if (!rules_.stage(rule, attempt_, node)) {
-                if (attempt_.obstacle()) (attempt_.obstacle().reason == Reason::escape ? escaped_ : fragile_) = true;
-                if (options_.records()) record_refusal(rules_.infos()[rule], node);
-                return false;
-            }
-            if (options_.records()) forget_refusals(refusals);
+    [[nodiscard]] bool is_sealed_in(Node node) const {
+        while (T::Dialect::has_sealed_blocks && (node = owner(tree_, tree_.block_of(node)))) {
+            if (info_of(tree_, node).sealed) return true;
+        }
+        return false;
+    }
 
-            staged_rule_ = rule;
-            return true;
+    bool stage(Node node) {
+        return options_.records() ? stage_and_record(node) : any_rule(node, false, [](std::size_t /*rule*/) {});
+    }
+
+    template <class OnFailure>
+    bool any_rule(Node node, bool near_misses, OnFailure on_failure) {
+        return rules_.any_rule(tree_, node, near_misses, [&](std::size_t rule) {
+            attempt_.reset();
+            if (rules_.stage(rule, attempt_, node)) return staged_rule_ = rule, true;
+            if (attempt_.obstacle()) (attempt_.obstacle().reason == Reason::escape ? escaped_ : fragile_) = true;
+            on_failure(rule);
+            return false;
         });
     }
 
-    [[gnu::cold, gnu::noinline]] void forget_refusals(std::size_t first) {
-        report_.refusals.resize(first);
+    /// Refusals count only where no rule fires.
+    [[gnu::noinline]] bool stage_and_record(Node node) {
+        const std::size_t earlier = report_.refusals.size();
+        if (!any_rule(node, options_.explain, [&](std::size_t rule) { record_refusal(rules_.infos()[rule], node); }))
+            return false;
+        report_.refusals.resize(earlier);
         attempt_.matcher.nearest = {};
+        return true;
     }
 
     [[gnu::cold, gnu::noinline]] void record_refusal(const RuleInfo& rule, Node node) {
@@ -137,6 +150,8 @@ private:
         }
 
         const Node created = committer_.commit();
+        // The new nodes of several roots may come before the place of the sweep.
+        unsettled_ |= edit.roots.size() > 1;
         if (options_.verify_each) verify_after(rule);
         Node fresh = following_up_ ? created : Node{};
         for (std::size_t count = 0; fresh && count < edit.staged().size(); ++count, fresh = tree_.next(fresh))
@@ -164,8 +179,22 @@ private:
     [[gnu::cold, gnu::noinline]] void verify_after(const RuleInfo& rule) {
         if (const Result<> valid = verify(tree_); !valid) {
             broken_ = Error{concat("after rule '", rule.name, "': ", valid.error().message), valid.error().span};
-            limit_ = 0;
+            limit_ = checkpoint_ = 0;
         }
+    }
+
+    [[nodiscard]] std::size_t allowance(std::size_t nodes) const {
+        return std::min<std::size_t>(options_.rewrites_per_node, INT32_MAX) * (nodes + 256);
+    }
+
+    /// Rules that loop at one place of a large tree would otherwise fill the memory before they reach the limit.
+    [[gnu::cold, gnu::noinline]] bool passes_checkpoint(Node node) {
+        if (must_stop()) return false;
+        std::size_t ahead = 0;
+        for (; node; node = successor(tree_, node)) ++ahead;
+        if (ahead >= std::exchange(nodes_ahead_, ahead)) limit_ = report_.total;
+        checkpoint_ = std::min(limit_, report_.total + interval_);
+        return !must_stop();
     }
 
     [[nodiscard]] bool must_stop() const { return report_.total >= limit_; }
@@ -189,9 +218,12 @@ private:
     Report report_;
     Buffer<Tally> tallies_;
     std::size_t limit_;
+    /// Every so many rewrites, the sweep must have come nearer to its end.
+    std::size_t interval_;
+    std::size_t checkpoint_ = 0;
+    std::size_t nodes_ahead_ = 0;
     std::size_t reach_ = 0;
     std::size_t staged_rule_ = 0;
-    bool many_roots_ = false;
     bool following_up_ = false;
     /// This sweep met an escape, which only the loss of a use can lift.
     bool escaped_ = false;

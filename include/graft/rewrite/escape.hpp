@@ -22,6 +22,11 @@ public:
         for (std::size_t index = 0; index < edit_.removed.size();) {
             const Node node = edit_.removed[index++];
             if (!T::Dialect::has_blocks && node == edit_.root()) continue;
+            if (is_interface(node)) [[unlikely]] {
+                spare(node);
+                --index;
+                continue;
+            }
             const Node outsider = outside_user(node);
             if (!outsider && (tree_.block_of(node) == block || edit_.goes_with_owner(node))) [[likely]]
                 continue;
@@ -37,11 +42,7 @@ public:
 
     /// The same for a value that the replacement uses.
     Found operand(Draft<typename T::Value> used) {
-        if (!used) return {Reason::declined, edit_.root(), "the replacement lacks a value"};
-        if (used.staged) {
-            if (used.result < edit_.producer(used).result_count) return {};
-            return {Reason::declined, edit_.root(), "the replacement uses a result that its node does not have"};
-        }
+        if (used.staged) return {};
         const Node node = tree_.producer(used.value);
         if (!node || !edit_.removes(node)) [[likely]]
             return {};
@@ -59,20 +60,24 @@ private:
         return std::find(edit_.roots.begin(), edit_.roots.end(), node) != edit_.roots.end();
     }
 
+    /// A parameter stays though nothing uses it any more. A tree that commits for itself decides that itself.
+    [[nodiscard]] bool is_interface(Node node) const {
+        return !HasOwnCommit<T> && tree_.operand_count(node) == 0 && has(tree_.effects(node), Effects::pinned) &&
+               !has(tree_.effects(node), Effects::writes) && !first_block(tree_, node) && !is_root(node) &&
+               !edit_.goes_with_owner(node);
+    }
+
     [[gnu::noinline]] void spare(Node node) {
         edit_.removed.remove_if([&](Node each) { return each == node; });
     }
 
     [[nodiscard]] Node outside_user(Node node) const {
-        if (T::Dialect::has_blocks && info_of(tree_, node).open_blocks) {
-            if (const Node user = user_outside(
-                    tree_, node, [&](Node each) { return edit_.removes(each) || edit_.goes_with_owner(each); }))
-                return user;
-        }
+        const auto goes_too = [&](Node user) { return edit_.removes(user) || edit_.goes_with_owner(user); };
+        if (const Node user = user_outside(tree_, node, goes_too)) return user;
         if (is_root(node)) return {};
         for (std::size_t index = 0, count = tree_.result_count(node); index < count; ++index) {
             for (const Node user : tree_.users(tree_.result(node, index))) {
-                if (!edit_.removes(user) && !edit_.goes_with_owner(user)) return user;
+                if (!goes_too(user)) return user;
             }
         }
         return {};

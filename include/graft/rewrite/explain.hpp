@@ -28,6 +28,9 @@ template <Tree T>
 /// Why a rule does not fire at a node; nothing if it would. The tree is not changed.
 template <Tree T, class R>
 std::optional<Refusal> explain(T& tree, const R& rule, typename T::Node root) {
+    if (!holds(tree, root))
+        return Refusal{std::string{rule.name}, Reason::shape, "the node was erased, or is of another tree"};
+    [[maybe_unused]] const auto frozen = freeze(tree);
     Attempt<T> attempt{tree};
     attempt.matcher.explaining = true;
     if (rule.stage(attempt, root)) return {};

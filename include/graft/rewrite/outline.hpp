@@ -3,6 +3,7 @@
 #include <graft/tree/edit.hpp>
 #include <graft/tree/ids.hpp>
 #include <unordered_map>
+#include <vector>
 
 namespace graft {
 
@@ -41,7 +42,7 @@ private:
 
     template <class T>
     static void fill(const Edit<T>& edit, NodeId fused) {
-        T& tree = edit.tree();
+        auto& tree = unchecked(edit.tree());
         const std::vector<NodeId> nodes = in_order(edit);
         const Place end{tree.add_block(fused)};
         std::unordered_map<ValueId, ValueId> inside;

@@ -21,7 +21,8 @@ struct Options {
     bool verify_each = false;
     /// Stop, with no error, after this many rewrites: for bisecting.
     std::size_t stop_after = std::numeric_limits<std::size_t>::max();
-    /// Rules are taken to feed each other for ever once they made this many rewrites for each node of the input.
+    /// Rules are taken to feed each other for ever once they made this many rewrites for each node of the input,
+    /// or a sixteenth of that at one place.
     std::size_t rewrites_per_node = 64;
 
     [[nodiscard]] bool records() const { return record || explain; }

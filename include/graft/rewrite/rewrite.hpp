@@ -24,6 +24,7 @@ namespace detail {
 
 template <Tree T, class Pass>
 Result<Report> run_pass(T& tree, const Pass& pass, const Options& options) {
+    if constexpr (requires { tree.editable(); }) GRAFT_TRY(tree.editable());
     if constexpr (requires { pass.run(tree, options); }) {
         return pass.run(tree, options);
     } else {

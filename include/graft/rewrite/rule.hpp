@@ -17,11 +17,7 @@ struct RuleInfo {
     /// Whether every value that the match uses is used by the replacement too.
     bool keeps_inputs = false;
     Outlines outlines{};
-    bool many_roots = false;
 };
-
-template <class P>
-concept HasManyRoots = P::root_count > 1;
 
 struct Always {
     constexpr bool operator()(const auto& /*match*/) const { return true; }
@@ -127,7 +123,7 @@ struct Rule {
     template <class D>
     static constexpr RuleInfo info() {
         static_assert(!std::is_same_v<To, Unfinished>, "graft: the rule has no replacement; end it with .to(...)");
-        RuleInfo known{name, Priority, P::size, false, P::template outlines<D>, HasManyRoots<P>};
+        RuleInfo known{name, Priority, P::size, false, P::template outlines<D>};
         if constexpr (Pattern<To>) known.keeps_inputs = Names::template inputs_within<typename To::Bound>;
         return known;
     }

@@ -38,8 +38,7 @@ public:
     Result<Rulebook> select(std::span<const std::string> names) const {
         for (const std::string& name : names) {
             const auto is_named = [&](const Entry& entry) { return is_under(entry.info.name, name); };
-            if (std::none_of(entries().begin(), entries().end(), is_named))
-                return fail(concat("no rule or pack is called '", name, "'"));
+            if (std::none_of(entries().begin(), entries().end(), is_named)) return unknown(name);
         }
         std::vector<Entry> chosen;
         for (const Entry& entry : entries()) {
@@ -76,6 +75,16 @@ private:
             table.fill(infos, ranking);
         }
     };
+
+    [[nodiscard]] tl::unexpected<Error> unknown(std::string_view name) const {
+        std::string meant;
+        for (const Entry& entry : entries()) {
+            if (last_part(entry.info.name) == name)
+                meant += concat(meant.empty() ? "" : " or ", "'", entry.info.name, "'");
+        }
+        return fail(
+            concat("no rule or pack is called '", name, "'", meant.empty() ? "" : concat(" (there is ", meant, ")")));
+    }
 
     template <class R>
     static Entry entry_of(const R& rule) {

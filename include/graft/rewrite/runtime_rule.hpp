@@ -12,13 +12,17 @@ struct RuntimeRule {
     std::string name;
     AnyPattern<T> pattern;
     std::function<Draft<typename T::Value>(const Match<T>&, Edit<T>&)> replacement;
-    std::function<bool(const Match<T>&)> guard = Always{};
+    std::function<bool(const Match<T>&)> guard{};
     int priority = 0;
     bool takes_effects = false;
     std::string assumptions{};
 
     bool stage(Attempt<T>& attempt, typename T::Node root) const {
-        return stage_rule<Bindings<>>(pattern, guard, replacement, takes_effects, attempt, root);
+        const auto allows = [this](const Match<T>& match) { return !guard || guard(match); };
+        const auto build = [this](const Match<T>& match, Edit<T>& edit) {
+            return replacement ? replacement(match, edit) : edit.decline("the rule has no replacement");
+        };
+        return stage_rule<Bindings<>>(pattern, allows, build, takes_effects, attempt, root);
     }
 
     /// For a Rulebook.

@@ -39,7 +39,7 @@ public:
         for (const Node node : matched_.subspan(1)) {
             if (!only_user(tree_, tree_.result(node, 0)) || tree_.block_of(node) != tree_.block_of(root_)) return false;
             if ((T::Dialect::has_many_results && tree_.result_count(node) != 1) || !is_simple(node) ||
-                next_writer(tree_, node, root_))
+                has(tree_.effects(node), Effects::pinned) || next_writer(tree_, node, root_))
                 return false;
         }
         return true;
@@ -54,8 +54,8 @@ public:
 
     template <NodeKind K, std::size_t Count>
     [[gnu::noinline, gnu::flatten]] Operand add(K fields, const std::array<Operand, Count>& operands) {
-        if constexpr (requires { tree_.recast(root_, fields, operands); })
-            recast_ = --unbuilt_ == 0 && tree_.recast(root_, fields, operands);
+        if constexpr (requires { unchecked(tree_).recast(root_, fields, operands); })
+            recast_ = --unbuilt_ == 0 && unchecked(tree_).recast(root_, fields, operands);
         const Node node = recast_ ? root_ : insert(std::move(fields), operands);
         first_ = first_ ? first_ : node;
         return tree_.result(node, 0);
@@ -64,18 +64,18 @@ public:
 private:
     template <NodeKind K>
     [[gnu::noinline]] Node insert(K fields, std::span<const Operand> operands) {
-        return tree_.insert(root_, std::move(fields), operands);
+        return unchecked(tree_).insert(root_, std::move(fields), operands);
     }
 
     [[gnu::noinline, gnu::flatten]] Node finish(Operand result) {
         const Node resume = first_ ? first_ : skip(tree_, root_);
-        if (!recast_) tree_.replace_uses(tree_.result(root_, 0), result);
-        for (const Node node : matched_.subspan(recast_ ? 1 : 0)) tree_.erase(node);
+        if (!recast_) unchecked(tree_).replace_uses(tree_.result(root_, 0), result);
+        for (const Node node : matched_.subspan(recast_ ? 1 : 0)) unchecked(tree_).erase(node);
         return resume;
     }
 
     [[nodiscard]] bool is_simple(Node node) const {
-        return !first_block(tree_, node) &&
+        return !first_block(tree_, node) && !is_merge(tree_, node) &&
                (!MayWrite<T> || !has(tree_.effects(node), Effects::writes | Effects::aliases));
     }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
@@ -29,16 +30,25 @@ struct Position {
 class Lines {
 public:
     explicit Lines(std::string_view text) : text_(text), starts_{text.starts_with("\xEF\xBB\xBF") ? 3U : 0U} {
+        const bool has_returns = text.find('\r') != std::string_view::npos;
+        const auto next_end = [&](std::size_t at) {
+            return has_returns ? text.find_first_of("\r\n", at) : text.find('\n', at);
+        };
+        for (std::size_t at = next_end(0); at != std::string_view::npos; at = next_end(at + 1)) {
+            if (text.substr(at, 2) != "\r\n") starts_.push_back(static_cast<std::uint32_t>(at + 1));
+        }
         for (std::uint32_t at = 0; at < text.size(); ++at) {
-            if (text[at] == '\n' || (text[at] == '\r' && text.substr(at + 1, 1) != "\n")) starts_.push_back(at + 1);
+            while (at + 8 < text.size() && are_eight_ascii(&text[at])) at += 8;
+            if ((text[at] & 0xC0) == 0x80) continuations_.push_back(at);
         }
     }
 
     [[nodiscard]] Position locate(std::uint32_t offset) const {
         const auto after = std::upper_bound(starts_.begin() + 1, starts_.end(), offset);
-        const std::string_view before = Span{after[-1], std::max(offset, after[-1])}.in(text_);
-        const auto characters =
-            std::count_if(before.begin(), before.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
+        const std::uint32_t start = after[-1];
+        const auto end = static_cast<std::uint32_t>(std::clamp<std::size_t>(offset, start, text_.size()));
+        const auto first = std::lower_bound(continuations_.begin(), continuations_.end(), start);
+        const auto characters = end - start - (std::lower_bound(first, continuations_.end(), end) - first);
         return {static_cast<std::uint32_t>(after - starts_.begin()), static_cast<std::uint32_t>(characters + 1)};
     }
 
@@ -50,8 +60,16 @@ public:
     }
 
 private:
+    static bool are_eight_ascii(const char* bytes) {
+        std::uint64_t word = 0;
+        std::memcpy(&word, bytes, sizeof word);
+        return (word & 0x8080808080808080) == 0;
+    }
+
     std::string_view text_;
     std::vector<std::uint32_t> starts_;
+    /// The bytes that start no character.
+    std::vector<std::uint32_t> continuations_;
 };
 
 }  // namespace graft

@@ -12,6 +12,16 @@ template <class H>
 concept Reference = std::regular<H> && std::is_trivially_copyable_v<H> && std::constructible_from<bool, H> &&
                     requires(H handle) { std::hash<H>{}(handle); };
 
+/// The tree whose edits take bare references and trust them. A tree that checks its edits names that as `Unchecked`.
+template <class T>
+auto& unchecked(T& tree) {
+    if constexpr (requires { typename T::Unchecked; }) {
+        return static_cast<typename T::Unchecked&>(tree);
+    } else {
+        return tree;
+    }
+}
+
 /// All that the matcher and the driver need of a graph. A model also has, for each kind K that its rules name,
 ///     fields<K>(node) -> K, or a reference to one
 ///     insert(Node before, K fields, std::span<const Value> operands) -> Node
@@ -35,8 +45,8 @@ concept Tree = Reference<typename T::Node> && Reference<typename T::Value> && Re
                    { view.result(node, index) } -> std::same_as<typename T::Value>;
                    { view.producer(value) } -> std::same_as<typename T::Node>;
                    { *view.users(value).begin() } -> std::convertible_to<typename T::Node>;
-                   tree.replace_uses(value, value);
-                   tree.erase(node);
+                   unchecked(tree).replace_uses(value, value);
+                   unchecked(tree).erase(node);
                };
 
 }  // namespace graft

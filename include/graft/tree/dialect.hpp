@@ -41,6 +41,7 @@ struct Dialect {
 
     static constexpr bool may_write = ((HasOwnEffects<Each> || has(kind_info<Each>.effects, Effects::writes)) || ...);
     static constexpr bool has_blocks = (kind_info<Each>.owns_blocks || ...);
+    static constexpr bool has_sealed_blocks = (kind_info<Each>.sealed || ...);
     static constexpr bool has_subtrees = (HasSubtree<Each> || ...);
     static constexpr bool has_copies = (kind_info<Each>.transparent || ...);
     static constexpr bool has_merges = (kind_info<Each>.merges || ...);

@@ -82,6 +82,13 @@ public:
     [[nodiscard]] const K& fields(const Staged& node) const {
         return fields_.template get<K>(node.cell);
     }
+    /// Whether it is a value of the tree, or a result of a node that is staged already.
+    [[nodiscard]] bool can_use(Operand operand) const {
+        if (operand.staged == 0) return holds(tree_, operand.value);
+        return operand.staged <= staged_.size() && operand.result < producer(operand).result_count;
+    }
+    static constexpr std::string_view missing_value = "the replacement lacks a value, or uses one that does not exist";
+
     /// Why the builder gave up, or nothing.
     [[nodiscard]] std::string_view declined() const { return declined_; }
 
@@ -102,9 +109,11 @@ public:
     template <NodeKind K>
     Operand add(K fields, std::span<const Operand> inputs) {
         if (!takes_operands<K>(inputs.size())) return decline("a new node has the wrong number of operands");
+        if (!std::all_of(inputs.begin(), inputs.end(), [&](Operand input) { return can_use(input); }))
+            return decline(missing_value);
         Staged& node = *staged_.extend(1);
         node.insert = [](T& tree, const Edit& edit, const Staged& self, std::span<const Value> values) {
-            return tree.insert(edit.position, edit.template fields<K>(self), values);
+            return unchecked(tree).insert(edit.position, edit.template fields<K>(self), values);
         };
         node.first_operand = static_cast<std::uint32_t>(operands_.size());
         node.operand_count = static_cast<std::uint32_t>(inputs.size());
@@ -134,8 +143,8 @@ public:
     }
 
     /// Gives up on this match. Return what it returns.
-    Operand decline(std::string_view reason = "the rule declined") {
-        if (declined_.empty()) declined_ = reason;
+    Operand decline(std::string_view reason = unexplained) {
+        if (declined_.empty()) declined_ = reason.empty() ? unexplained : reason;
         return {};
     }
 
@@ -169,22 +178,24 @@ public:
                 if (!goes_with_owner(node)) waiting.push_back(node);
             }
         } else {
-            for (const Node node : removed) has_users(tree_, node) ? waiting.push_back(node) : tree_.erase(node);
+            for (const Node node : removed)
+                has_users(tree_, node) ? waiting.push_back(node) : unchecked(tree_).erase(node);
         }
         while (!waiting.empty()) {
             std::size_t left = 0;
-            for (const Node node : waiting) is_needed(node) ? (void)(waiting[left++] = node) : tree_.erase(node);
+            for (const Node node : waiting)
+                is_needed(node) ? (void)(waiting[left++] = node) : unchecked(tree_).erase(node);
             GRAFT_ASSERT(left < waiting.size(), "the removed nodes are still used");
             waiting.truncate(left);
         }
     }
 
 private:
+    static constexpr std::string_view unexplained = "the rule declined";
+
     /// Whether its results, or values of its open blocks, are used outside it.
     [[nodiscard]] bool is_needed(Node node) const {
-        if (has_users(tree_, node)) return true;
-        if (!T::Dialect::has_blocks || !info_of(tree_, node).open_blocks) return false;
-        return static_cast<bool>(user_outside(tree_, node, [](Node) { return false; }));
+        return has_users(tree_, node) || user_outside(tree_, node, [](Node) { return false; });
     }
 
     T& tree_;

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <graft/tree/fields.hpp>
 #include <graft/tree/notes.hpp>
 #include <graft/tree/order.hpp>
 #include <graft/tree/queries.hpp>
+#include <graft/tree/slots.hpp>
 #include <graft/tree/uses.hpp>
 #include <span>
 
 namespace graft {
 
-/// The storage of a SymbolTree, and its model of Tree. It works on bare ids and trusts them:
-/// the id of an erased node may be given out again.
+/// The model of Tree under SymbolTree, for adapters that know what they build. It works on bare ids, and checks them
+/// only with GRAFT_ASSERT. The id of an erased node may be given out again.
 template <class D>
 class Graph {
 public:
@@ -25,6 +25,15 @@ public:
     Graph() { blocks_.add({}); }
 
     [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool holds(Node node) const { return slots_.holds(node); }
+    [[nodiscard]] bool holds(Value value) const {
+        const Node node = has_slot(Node{value.index}) ? producer(value) : Node{};
+        return holds(node) && value.index - node.index < result_count(node);
+    }
+    [[nodiscard]] bool holds(Block block) const {
+        return block == body() || (block.index < blocks_.size() && owner(block));
+    }
+
     [[nodiscard]] Block body() const { return Block{1}; }
     [[nodiscard]] Node first(Block block) const { return blocks_[block].first; }
     [[nodiscard]] Node last(Block block) const { return blocks_[block].last; }
@@ -48,15 +57,9 @@ public:
 
     [[nodiscard]] std::size_t operand_count(Node node) const { return slots_[node].operand_count; }
     [[nodiscard]] Value operand(Node node, std::size_t index) const { return uses_.value(use(node, index)); }
-    [[nodiscard]] std::size_t result_count(Node node) const {
-        const std::size_t stated = D::infos[kind(node)].results;
-        return D::has_many_results && stated == variadic ? slots_[Node{node.index + 1}].operand_count : stated;
-    }
+    [[nodiscard]] std::size_t result_count(Node node) const { return slots_.result_count(node); }
     [[nodiscard]] Value result(Node node, std::size_t index = 0) const { return Value{node.index + index}; }
-    [[nodiscard]] Node producer(Value value) const {
-        const Node slot{value.index};
-        return D::has_many_results && kind(slot) == D::foreign ? previous(slot) : slot;
-    }
+    [[nodiscard]] Node producer(Value value) const { return slots_.producer(value); }
     /// One for each use, in no fixed order.
     [[nodiscard]] auto users(Value value) const { return uses_.users(slots_[Node{value.index}].first_use); }
 
@@ -72,6 +75,16 @@ public:
             if (a == b) return b_is_deeper;
         }
         return order_.before(*this, a, b);
+    }
+
+    [[nodiscard]] bool before(Node node, Place place) const {
+        if (place.next) return before(node, place.next);
+        const Node end = last(place.block);
+        if (end) return before(node, end) || is_within(*this, node, end);
+        const Node outer = owner(place.block);
+        if (node == outer || !is_within(*this, node, outer)) return node == outer || before(node, outer);
+        while (owner(block_of(node)) != outer) node = owner(block_of(node));
+        return block_of(node) < place.block;
     }
 
     [[nodiscard]] Node next_writer(Node from, Node limit) const {
@@ -101,7 +114,8 @@ public:
     template <NodeKind K>
     Node insert(Place place, K fields, std::span<const Value> operands) {
         GRAFT_ASSERT(takes_operands<K>(operands.size()), "wrong number of operands");
-        const Node node = kind_info<K>.results > 1 ? allocate_with_results(result_count_of(fields)) : allocate();
+        const Node node =
+            kind_info<K>.results > 1 ? slots_.allocate_with_results(result_count_of(fields)) : slots_.allocate();
         Slot& slot = slots_[node];
         slot.kind = D::template id<K>;
         slot.effects = effects_of(fields);
@@ -122,8 +136,7 @@ public:
     bool recast(Node node, K fields, std::span<const Value> operands) {
         Slot& slot = slots_[node];
         if ((may_write && slot.effects != effects_of(fields)) ||
-            (D::has_blocks && effects_of(fields) != Effects::none) || slot.generation + 1 == UINT8_MAX ||
-            suspensions_ > 0) {
+            (D::has_blocks && effects_of(fields) != Effects::none) || !slots_.can_renew(node)) {
             return false;
         }
         fields_.release(slot.kind, slot.cell);
@@ -180,6 +193,7 @@ public:
 
     /// Erases a node and all that it owns. Nothing else may use their results.
     void erase(Node node) {
+        GRAFT_ASSERT(holds(node), "the node was erased");
         if (graft::first_block(*this, node)) [[unlikely]]
             erase_blocks(node);
         detach(node);
@@ -187,36 +201,18 @@ public:
         release(node);
     }
 
-    // For Transaction: nodes made within one get new ids, which are never used again if it is rolled back.
-    void suspend_reuse() { ++suspensions_; }
-    void resume_reuse() { --suspensions_; }
+protected:
+    [[nodiscard]] bool has_slot(Node node) const { return slots_.has_row(node); }
+    [[nodiscard]] std::uint8_t generation(Node node) const { return slots_[node].generation; }
+    /// Returns what it was.
+    bool reuse_ids(bool allowed) { return std::exchange(slots_.reuses_ids, allowed); }
     void retire_ids_of(const Graph& later) {
-        while (slots_.size() < later.slots_.size()) slots_.add({.generation = UINT8_MAX});
+        slots_.retire_ids_of(later.slots_);
         while (blocks_.size() < later.blocks_.size()) blocks_.add({});
     }
 
-protected:
-    [[nodiscard]] bool is_slot(Node node) const { return node && node.index < slots_.size(); }
-    [[nodiscard]] bool is_block(Block block) const {
-        return block == body() || (block.index < blocks_.size() && owner(block));
-    }
-    /// How often the slot was released.
-    [[nodiscard]] std::uint8_t generation(Node node) const { return slots_[node].generation; }
-
 private:
-    // A node and its first result. Further results take the slots after it, which are foreign and point back to it.
-    struct Slot {
-        KindId kind = D::foreign;
-        Effects effects = Effects::none;
-        std::uint8_t generation = 0;
-        Node previous{};
-        Node next{};
-        Block block{};
-        UseId first_use{};
-        UseId operands{};
-        std::uint32_t operand_count = 0;
-        typename FieldStore<typename D::Kinds>::Cell cell{};
-    };
+    using Slot = typename Slots<D>::Slot;
     struct BlockRow {
         Node first{};
         Node last{};
@@ -236,35 +232,10 @@ private:
     UseId& first_use(Value value) { return slots_[Node{value.index}].first_use; }
     [[nodiscard]] std::uint32_t depth(Node node) const { return blocks_[block_of(node)].depth; }
 
-    Node allocate() {
-        if (spare_ && suspensions_ == 0) return std::exchange(spare_, next(spare_));
-        const Node node = slots_.extend(1);
-        slots_[node].generation = 0;
-        slots_[node].first_use = {};
-        return node;
-    }
-
-    // There is always a second slot: it holds the count.
-    Node allocate_with_results(std::size_t count) {
-        const Node node = slots_.add({});
-        for (std::size_t index = 1; index < std::max<std::size_t>(count, 2); ++index) {
-            slots_.add({.previous = node, .operand_count = static_cast<std::uint32_t>(count)});
-        }
-        return node;
-    }
-
     void release(Node node) {
-        const bool many = D::has_many_results && D::infos[kind(node)].results > 1;
-        const std::size_t count = many ? std::max<std::size_t>(result_count(node), 2) : 1;
         fields_.release(kind(node), slots_[node].cell);
         notes_.forget(node);
-        for (Node id = node; id.index < node.index + count; ++id.index) {
-            Slot& slot = slots_[id];
-            GRAFT_ASSERT(!slot.first_use, "an erased node is still used");
-            slot.kind = D::foreign;
-            // A slot retires before its generation wraps, so that no stale handle can look fresh.
-            if (++slot.generation != UINT8_MAX) slot.next = std::exchange(spare_, id);
-        }
+        slots_.release(node);
         --size_;
     }
 
@@ -327,23 +298,19 @@ private:
             if (!order_.empty()) order_.remove(*this, inner);
         }
         for (const Node inner : doomed) {
-            for (const Block block : blocks_of(*this, inner)) {
-                blocks_[block].owner = {};
-            }
+            for (const Block block : blocks_of(*this, inner)) blocks_[block].owner = {};
             owned_.at(inner) = {};
             if (inner != node) release(inner);
         }
     }
 
-    Table<Node, Slot> slots_;
+    Slots<D> slots_;
     Table<Block, BlockRow> blocks_;
     SideTable<Node, Owned> owned_;
     Uses uses_;
     FieldStore<typename D::Kinds> fields_;
     Notes notes_;
     mutable Order order_;
-    Node spare_;
-    std::uint32_t suspensions_ = 0;
     std::size_t size_ = 0;
 };
 

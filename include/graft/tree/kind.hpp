@@ -81,6 +81,12 @@ struct Kind {
         (Traits::describe(kind), ...);
         return kind;
     }();
+
+    /// Lets a kind default its own `==`, but gives it none.
+    template <std::same_as<Kind> Base>
+    constexpr bool operator==(const Base& /*other*/) const {
+        return true;
+    }
 };
 
 template <class K>

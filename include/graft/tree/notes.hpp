@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -16,7 +17,7 @@ using AttributeValue = std::variant<bool, std::int64_t, double, std::string>;
 /// What a node carries that does not change its meaning.
 struct Note {
     std::string name;
-    /// Its own, or those of all the nodes that were fused into it, the root's first.
+    /// Its own, or those of all the nodes that were fused into it: the root's first, and the rest in no order.
     std::vector<Span> spans;
     std::map<std::string, AttributeValue, std::less<>> attributes;
     /// The rule that made the node.
@@ -40,20 +41,33 @@ public:
             blank(notes_[node.index]);
     }
 
-    /// `heir` replaces `fused`, root first. Only the node that gives the root's result takes its name.
+    /// `heir` replaces `fused`, root first. The node that gives the root's result takes its name and all the spans;
+    /// any other gets the first span of each.
     [[gnu::cold, gnu::noinline]] void inherit(NodeId heir, std::span<const NodeId> fused, std::string_view rule,
-                                              bool takes_name) {
+                                              bool gives_result) {
         Note& note = at(heir);
         note.rule = rule;
-        if (takes_name && !fused.empty()) note.name = (*this)[fused.front()].name;
         for (const NodeId node : fused) {
             const Note& old = (*this)[node];
-            note.spans.insert(note.spans.end(), old.spans.begin(), old.spans.end());
+            if (!old.spans.empty()) note.spans.push_back(old.spans.front());
             note.attributes.insert(old.attributes.begin(), old.attributes.end());
+        }
+        if (!gives_result || fused.empty()) return;
+        note.name = (*this)[fused.front()].name;
+        for (const NodeId node : fused) {
+            if ((*this)[node].spans.size() > 1) take_later_spans(notes_[node.index].spans, note.spans);
         }
     }
 
 private:
+    // The shorter list is added to the longer, or fusing a long chain node by node would take quadratic time.
+    static void take_later_spans(std::vector<Span>& from, std::vector<Span>& to) {
+        std::vector<Span> taken = std::exchange(from, {from.front()});
+        taken.front() = to.front();
+        if (taken.size() > to.size()) taken.swap(to);
+        to.insert(to.end(), taken.begin() + 1, taken.end());
+    }
+
     [[gnu::noinline]] static void blank(Note& note) { note = {}; }
 
     std::vector<Note> notes_;

@@ -5,6 +5,7 @@
 #include <graft/support/chain.hpp>
 #include <graft/support/span.hpp>
 #include <graft/tree/concept.hpp>
+#include <graft/tree/node_set.hpp>
 
 namespace graft {
 
@@ -29,10 +30,30 @@ concept MayWrite = !requires { requires !T::may_write; };
 
 /// Abilities that only some rewrites need: moving a node before another, and changing one operand.
 template <class T>
-concept CanMove = requires(T& tree, typename T::Node node) { tree.move(node, node); };
+concept CanMove = requires(T& tree, typename T::Node node) { unchecked(tree).move(node, node); };
 template <class T>
 concept CanSetOperand =
-    requires(T& tree, typename T::Node node, typename T::Value value) { tree.set_operand(node, 0, value); };
+    requires(T& tree, typename T::Node node, typename T::Value value) { unchecked(tree).set_operand(node, 0, value); };
+
+/// Whether a node, a value or a block is there. A model that cannot tell is believed.
+template <class T, Reference R>
+bool holds(const T& tree, R reference) {
+    if constexpr (requires { tree.holds(reference); }) {
+        return tree.holds(reference);
+    } else {
+        return static_cast<bool>(reference);
+    }
+}
+
+/// While the result lives, a tree that checks its edits refuses them. It turns false if that tree goes.
+template <class T>
+auto freeze(const T& tree) {
+    if constexpr (requires { tree.freeze(); }) {
+        return tree.freeze();
+    } else {
+        return std::true_type{};
+    }
+}
 
 template <class T>
 Span span_of(const T& tree, typename T::Node node) {
@@ -71,6 +92,11 @@ bool has_users(const T& tree, typename T::Node node) {
 template <class T>
 bool is_copy(const T& tree, typename T::Node node) {
     return T::Dialect::has_copies && node && info_of(tree, node).transparent;
+}
+
+template <class T>
+bool is_merge(const T& tree, typename T::Node node) {
+    return T::Dialect::has_merges && info_of(tree, node).merges;
 }
 
 /// A pattern looks through this many copies in a row, so that a long chain of them does not take quadratic time.
@@ -157,8 +183,9 @@ typename T::Node skip(const T& tree, typename T::Node node) {
 /// The next node in program order, entering blocks.
 template <class T>
 typename T::Node successor(const T& tree, typename T::Node node) {
-    const auto inner = first_from(tree, first_block(tree, node));
-    return inner ? inner : skip(tree, node);
+    if (const auto inner = first_from(tree, first_block(tree, node))) return inner;
+    const auto next = tree.next(node);
+    return next ? next : skip(tree, node);
 }
 
 /// Whether `inner` is `outer`, or lies in its blocks.
@@ -168,13 +195,40 @@ bool is_within(const T& tree, typename T::Node inner, typename T::Node outer) {
     return inner == outer;
 }
 
+/// Whether a node in `block` can see the values of `definer`, leaving order aside.
+template <class T>
+bool is_in_scope(const T& tree, typename T::Node definer, typename T::Block block) {
+    auto home = tree.block_of(definer);
+    if (home == block) return true;
+    for (auto outer = owner(tree, home); outer && info_of(tree, outer).open_blocks; outer = owner(tree, home))
+        home = tree.block_of(outer);
+    if (!owner(tree, home)) return true;
+    while (block != home && owner(tree, block)) block = tree.block_of(owner(tree, block));
+    return block == home;
+}
+
+/// Whether two nodes are in different blocks of a control-flow graph, whose order says nothing of which runs first.
+template <class T>
+bool crosses_top_level(const T& tree, typename T::Node a, typename T::Node b) {
+    return tree.block_of(a) != tree.block_of(b) && next_block(tree, tree.body());
+}
+
+/// Whether values of the node's blocks can have users outside it.
+template <class T>
+bool may_leak(const T& tree, typename T::Node node) {
+    return first_block(tree, node) && (T::Dialect::has_merges || info_of(tree, node).open_blocks);
+}
+
 /// A node outside `node`, and not `excused`, that uses a value of its blocks.
 template <class T, class Excused>
 typename T::Node user_outside(const T& tree, typename T::Node node, Excused excused) {
-    for (auto inner = successor(tree, node), end = skip(tree, node); inner != end; inner = successor(tree, inner)) {
+    if (!may_leak(tree, node)) return {};
+    NodeSet<typename T::Node> inside;
+    for (auto inner = node, end = skip(tree, node); inner != end; inner = successor(tree, inner)) inside.add(inner);
+    for (const auto inner : std::span{inside}.subspan(1)) {
         for (std::size_t index = 0; index < tree.result_count(inner); ++index) {
             for (const typename T::Node user : tree.users(tree.result(inner, index))) {
-                if (!is_within(tree, user, node) && !excused(user)) return user;
+                if (!inside.contains(user) && !excused(user)) return user;
             }
         }
     }

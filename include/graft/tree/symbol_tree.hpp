@@ -2,9 +2,10 @@
 
 #include <array>
 #include <bit>
-#include <chrono>
 #include <graft/support/result.hpp>
 #include <graft/tree/graph.hpp>
+#include <graft/tree/identity.hpp>
+#include <graft/tree/node_set.hpp>
 #include <graft/tree/verify.hpp>
 #include <vector>
 
@@ -18,8 +19,15 @@ struct Handle {
     friend constexpr bool operator==(Handle, Handle) = default;
 };
 
-/// Nodes in program order. The members that take handles check them, and take a failed Result for a handle too,
-/// so that calls nest. Those inherited from Graph take bare ids and check nothing.
+struct BlockHandle {
+    BlockId id;
+    std::uint32_t stamp = 0;
+
+    friend constexpr bool operator==(BlockHandle, BlockHandle) = default;
+};
+
+/// A Graph that no edit can break. Its members check their handles, and take a failed Result for one too, so that calls
+/// nest. The queries of Graph remain, and trust their bare ids; its edits are behind `unchecked(tree)`.
 template <class D>
 class SymbolTree : public Graph<D> {
     using Base = Graph<D>;
@@ -27,38 +35,59 @@ class SymbolTree : public Graph<D> {
 
 public:
     using Underived = SymbolTree;
-    using Base::add_block;
-    using Base::erase;
-    using Base::replace_uses;
-    using Base::set_operand;
+    using Unchecked = Base;
 
-    [[nodiscard]] Handle handle(NodeId node) const {
-        // Written as one word: a caller that copies it whole would otherwise wait for two stores.
-        constexpr int id_shift = std::endian::native == std::endian::little ? 0 : 32;
-        const std::uint32_t stamp = stamp_ + this->generation(node);
-        return std::bit_cast<Handle>((std::uint64_t{node.index} << id_shift) |
-                                     (std::uint64_t{stamp} << (32 - id_shift)));
+    SymbolTree() = default;
+    SymbolTree(const SymbolTree& other) : Base(other) { this->reuse_ids(true); }
+    /// The other is left empty.
+    SymbolTree(SymbolTree&& other) noexcept
+        : Base(std::exchange<Base>(other, {})), identity_(std::move(other.identity_)) {
+        this->reuse_ids(true);
     }
+    SymbolTree& operator=(SymbolTree other) noexcept {
+        identity_ = std::move(other.identity_);
+        Base::operator=(std::move(other));
+        return *this;
+    }
+    ~SymbolTree() = default;
+
+    /// Of what has this id now. If nothing has, the handle is stale.
+    [[nodiscard]] Handle handle(NodeId node) const { return this->holds(node) ? stamped(node) : Handle{}; }
+    [[nodiscard]] Handle handle(ValueId value) const {
+        return this->holds(value) ? stamped(NodeId{value.index}) : Handle{};
+    }
+    [[nodiscard]] BlockHandle handle(BlockId block) const { return {block, identity_.stamp()}; }
+
     [[nodiscard]] bool contains(Handle node) const {
-        return this->is_slot(node.id) && node.stamp == stamp_ + this->generation(node.id);
+        return node.id && this->has_slot(node.id) && node.stamp == identity_.stamp() + this->generation(node.id);
     }
 
+    /// The id that the queries of Graph take.
     Result<NodeId> node(Checked given) const {
         GRAFT_TRY(given);
         if (!contains(*given)) return fail("the node was erased, or is of another tree");
         return this->producer(value_of(given->id));
     }
 
+    /// Every node in program order, nested ones too. It is a copy, so the tree may be edited while it is read.
+    [[nodiscard]] std::vector<Handle> nodes() const { return handles(all_nodes(*this)); }
+
+    /// One for each use, in no fixed order.
+    Result<std::vector<Handle>> users_of(Checked value) const {
+        GRAFT_TRY(node(value));
+        return handles(this->users(bare(value)));
+    }
+
     Result<Handle> output(Checked given, std::size_t index) const {
         GRAFT_LET(id, node(given));
         if (index >= this->result_count(id)) return misuse(id, "has no result ", index);
-        return handle(NodeId{id.index + index});
+        return stamped(NodeId{id.index + index});
     }
 
     Result<Handle> input(Checked given, std::size_t index) const {
         GRAFT_LET(id, node(given));
         if (index >= this->operand_count(id)) return misuse(id, "has no operand ", index);
-        return handle(NodeId{this->operand(id, index).index});
+        return handle(this->operand(id, index));
     }
 
     template <NodeKind K>
@@ -68,12 +97,20 @@ public:
         return this->template fields<K>(id);
     }
 
+    /// While it lives, every edit is an error.
+    [[nodiscard]] Watch freeze() const { return identity_.watch(true); }
+    Result<> editable() const {
+        if (identity_.is_read())
+            return fail("the tree cannot be edited during a rewrite, or while a search or a view of it exists");
+        return {};
+    }
+
     template <NodeKind K>
     Result<> set(Checked given, K fields) {
+        GRAFT_LET(id, edited(given));
         GRAFT_LET(old, get<K>(given));
-        GRAFT_LET(id, node(given));
         if (result_count_of(old) != result_count_of(fields)) return misuse(id, "cannot change its number of results");
-        this->set_fields(id, std::move(fields));
+        set_fields(id, std::move(fields));
         return {};
     }
 
@@ -86,66 +123,56 @@ public:
     Result<Handle> add(K fields, const Inputs&... operands) {
         return add_at(Place{this->body()}, std::move(fields), operands...);
     }
-
-    template <NodeKind K, std::convertible_to<Result<Handle>>... Inputs>
-    Result<Handle> add_in(const Result<BlockId>& block, K fields, const Inputs&... operands) {
-        GRAFT_TRY(block);
-        if (!this->is_block(*block)) return fail("the block was erased, or is of another tree");
-        return add_at(Place{*block}, std::move(fields), operands...);
-    }
-    /// For a number of operands that is only known at run time.
+    /// For a number of operands that is only known at run time. The other `add_` members take a span too.
     template <NodeKind K>
-    Result<Handle> add_in(BlockId block, K fields, std::span<const Handle> operands) {
-        if (!this->is_block(block)) return fail("the block was erased, or is of another tree");
-        if (!takes_operands<K>(operands.size()))
-            return fail(concat("'", kind_info<K>.name, "' does not take ", operands.size(), " operands"));
-        std::vector<ValueId> values;
-        for (const Handle operand : operands) {
-            GRAFT_TRY(usable<K>(operand, Place{block}));
-            values.push_back(value_of(operand.id));
-        }
-        return handle(this->insert(Place{block}, std::move(fields), values));
+    Result<Handle> add(K fields, std::span<const Handle> operands) {
+        return add_at(Place{this->body()}, std::move(fields), operands);
     }
 
-    template <NodeKind K, std::convertible_to<Result<Handle>>... Inputs>
+    template <NodeKind K, class... Inputs>
+    Result<Handle> add_in(const Result<BlockHandle>& block, K fields, const Inputs&... operands) {
+        GRAFT_TRY(block);
+        if (block->stamp != identity_.stamp() || !this->holds(block->id))
+            return fail("the block was erased, or is of another tree");
+        return add_at(Place{block->id}, std::move(fields), operands...);
+    }
+    template <NodeKind K, class... Inputs>
     Result<Handle> add_before(Checked position, K fields, const Inputs&... operands) {
         GRAFT_LET(id, node(position));
         return add_at(this->place_before(id), std::move(fields), operands...);
     }
-    template <NodeKind K, std::convertible_to<Result<Handle>>... Inputs>
+    template <NodeKind K, class... Inputs>
     Result<Handle> add_after(Checked position, K fields, const Inputs&... operands) {
         GRAFT_LET(id, node(position));
         return add_at(this->place_after(id), std::move(fields), operands...);
     }
 
-    Result<BlockId> add_block(Checked given) {
-        GRAFT_LET(id, node(given));
+    Result<BlockHandle> add_block(Checked given) {
+        GRAFT_LET(id, edited(given));
         if (!info_of(*this, id).owns_blocks) return misuse(id, "cannot own blocks");
-        return Base::add_block(id);
+        return handle(Base::add_block(id));
     }
 
     Result<> set_operand(Checked user, std::size_t index, Checked operand) {
+        GRAFT_LET(id, edited(user));
         GRAFT_TRY(input(user, index));
-        GRAFT_LET(id, node(user));
         GRAFT_TRY(usable(operand, this->place_before(id), info_of(*this, id).merges));
-        Base::set_operand(id, index, value_of(operand->id));
+        Base::set_operand(id, index, bare(operand));
         return {};
     }
 
     /// The node that gives `value` keeps its own use of `old`, so a value can be wrapped.
     Result<> replace_uses(Checked old, Checked value) {
         GRAFT_TRY(node(old));
-        GRAFT_LET(wrapper, node(value));
-        std::vector<NodeId> users;
-        for (const NodeId user : this->users(value_of(old->id))) {
-            if (user == wrapper) continue;
-            GRAFT_TRY(usable(value, this->place_before(user), info_of(*this, user).merges));
-            users.push_back(user);
+        GRAFT_LET(wrapper, edited(value));
+        NodeSet<NodeId> users;
+        for (const NodeId user : this->users(bare(old))) {
+            if (user != wrapper && users.add(user))
+                GRAFT_TRY(usable(value, this->place_before(user), info_of(*this, user).merges));
         }
         for (const NodeId user : users) {
             for (std::size_t index = 0; index < this->operand_count(user); ++index) {
-                if (this->operand(user, index) == value_of(old->id))
-                    Base::set_operand(user, index, value_of(value->id));
+                if (this->operand(user, index) == bare(old)) Base::set_operand(user, index, bare(value));
             }
         }
         return {};
@@ -153,11 +180,13 @@ public:
 
     /// Fails while anything outside the node uses a value of it or of its blocks.
     Result<> erase(Checked given) {
-        GRAFT_LET(id, node(given));
+        GRAFT_LET(id, edited(given));
         NodeId user = user_outside(*this, id, [](NodeId) { return false; });
         for (std::size_t index = 0; index < this->result_count(id); ++index) {
-            for (const NodeId each : this->users(this->result(id, index)))
-                user = is_within(*this, each, id) ? user : each;
+            for (const NodeId each : this->users(this->result(id, index))) {
+                if (!is_within(*this, each, id)) user = each;
+                if (user) break;
+            }
         }
         if (user) return misuse(id, "is still used by '", info_of(*this, user).name, "'");
         Base::erase(id);
@@ -165,9 +194,37 @@ public:
     }
 
 private:
+    template <class T>
+    friend class Transaction;
+    using Base::insert, Base::move, Base::recast, Base::set_fields, Base::set_operands;
+
+    static constexpr std::size_t max_results = std::size_t{1} << 24;
+
+    [[nodiscard]] Handle stamped(NodeId node) const {
+        // Written as one word: a caller that copies it whole would otherwise wait for two stores.
+        constexpr int id_shift = std::endian::native == std::endian::little ? 0 : 32;
+        const std::uint32_t stamp = identity_.stamp() + this->generation(node);
+        return std::bit_cast<Handle>((std::uint64_t{node.index} << id_shift) |
+                                     (std::uint64_t{stamp} << (32 - id_shift)));
+    }
+    static ValueId bare(Handle operand) { return value_of(operand.id); }
+    static ValueId bare(Checked operand) { return value_of(operand->id); }
+
+    template <class Nodes>
+    [[nodiscard]] std::vector<Handle> handles(const Nodes& nodes) const {
+        std::vector<Handle> all;
+        for (const NodeId each : nodes) all.push_back(stamped(each));
+        return all;
+    }
+
     template <class... Parts>
     [[gnu::cold]] tl::unexpected<Error> misuse(NodeId id, const Parts&... what) const {
         return fail(concat("'", info_of(*this, id).name, "' ", what...), this->span(id));
+    }
+
+    Result<NodeId> edited(Checked given) const {
+        GRAFT_TRY(editable());
+        return node(given);
     }
 
     /// Whether a node at `place` can have this operand.
@@ -176,62 +233,56 @@ private:
         if (operand->id.index - id.index >= this->result_count(id)) return misuse(id, "has no result");
         if (merges) return {};
         if (!is_in_scope(*this, id, place.block)) return misuse(id, "is in a block that its user cannot see");
-        const NodeId outer = this->owner(place.block);
-        const NodeId last = this->last(place.block);
-        const bool defined = place.next
-                                 ? this->before(id, place.next)
-                                 : !outer || this->before(id, outer) ||
-                                       (last && (is_within(*this, id, last) || this->before(id, last))) ||
-                                       (id != outer && is_within(*this, id, outer) && earlier_block(id, place.block));
-        if (!defined || (graft::first_block(*this, id) && is_within(*this, outer, id)))
+        if (!this->before(id, place) ||
+            (graft::first_block(*this, id) && is_within(*this, this->owner(place.block), id)))
             return misuse(id, "comes after its user");
         return {};
-    }
-    template <NodeKind K>
-    Result<> usable(Checked operand, Place place) const {
-        return usable(operand, place, kind_info<K>.merges);
-    }
-
-    /// Whether `inner` lies in an earlier block of the owner of `block`.
-    [[nodiscard]] bool earlier_block(NodeId inner, BlockId block) const {
-        while (this->owner(this->block_of(inner)) != this->owner(block)) inner = this->owner(this->block_of(inner));
-        return this->block_of(inner) < block;
     }
 
     /// The usual case, decided without building an error: a first result of the block that is being appended to.
     [[nodiscard]] bool plainly_usable(Handle operand, Place place) const {
-        return contains(operand) && !place.next && this->block_of(operand.id) == place.block &&
-               this->result_count(operand.id) > 0;
+        // The slot of the id that means none is in no block.
+        return this->has_slot(operand.id) && operand.stamp == identity_.stamp() + this->generation(operand.id) &&
+               !place.next && this->block_of(operand.id) == place.block && this->result_count(operand.id) > 0;
     }
     [[nodiscard]] bool plainly_usable(Checked operand, Place place) const {
         return operand && plainly_usable(*operand, place);
     }
-    static ValueId bare(Handle operand) { return value_of(operand.id); }
-    static ValueId bare(Checked operand) { return value_of(operand->id); }
 
-    template <NodeKind K, class... Inputs>
+    template <NodeKind K, std::convertible_to<Result<Handle>>... Inputs>
     [[gnu::flatten]] Result<Handle> add_at(Place place, K fields, const Inputs&... operands) {
         static_assert(takes_operands<K>(sizeof...(Inputs)), "graft: wrong number of operands for this kind");
-        if (!(plainly_usable(operands, place) && ...)) [[unlikely]]
-            return add_checked(place, std::move(fields), operands...);
-        return handle(
-            this->insert(place, std::move(fields), std::array<ValueId, sizeof...(Inputs)>{bare(operands)...}));
+        if (identity_.is_watched() || result_count_of(fields) > max_results ||
+            !(plainly_usable(operands, place) && ...)) [[unlikely]]
+            return add_carefully(place, std::move(fields), operands...);
+        return stamped(insert(place, std::move(fields), std::array<ValueId, sizeof...(Inputs)>{bare(operands)...}));
+    }
+    template <NodeKind K>
+    Result<Handle> add_at(Place place, K fields, std::span<const Handle> operands) {
+        if (!takes_operands<K>(operands.size()))
+            return fail(concat("'", kind_info<K>.name, "' does not take ", operands.size(), " operands"));
+        return add_all(place, std::move(fields), operands);
     }
 
     template <NodeKind K, class... Inputs>
-    [[gnu::noinline]] Result<Handle> add_checked(Place place, K fields, const Inputs&... operands) {
-        for (Checked operand : std::array<Result<Handle>, sizeof...(Inputs)>{operands...})
-            GRAFT_TRY(usable<K>(operand, place));
-        return handle(
-            this->insert(place, std::move(fields), std::array<ValueId, sizeof...(Inputs)>{bare(operands)...}));
+    [[gnu::noinline]] Result<Handle> add_carefully(Place place, K fields, const Inputs&... operands) {
+        return add_all(place, std::move(fields), std::array<Result<Handle>, sizeof...(Inputs)>{operands...});
     }
 
-    // Time and address tell trees apart with no counter that threads would share. A copy accepts the same handles.
-    std::uint32_t stamp_ = static_cast<std::uint32_t>(
-        ((static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count()) ^
-          (reinterpret_cast<std::uintptr_t>(this) << 20)) *
-         0x9E3779B97F4A7C15) >>
-        32);
+    template <NodeKind K, class Handles>
+    Result<Handle> add_all(Place place, K fields, const Handles& operands) {
+        GRAFT_TRY(editable());
+        if (result_count_of(fields) > max_results)
+            return fail(concat("'", kind_info<K>.name, "' cannot have ", result_count_of(fields), " results"));
+        Buffer<ValueId> values;
+        for (const auto& operand : operands) {
+            if (!plainly_usable(operand, place)) GRAFT_TRY(usable(operand, place, kind_info<K>.merges));
+            values.push_back(bare(operand));
+        }
+        return stamped(insert(place, std::move(fields), values));
+    }
+
+    Identity identity_;
 };
 
 }  // namespace graft

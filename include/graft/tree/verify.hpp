@@ -2,65 +2,107 @@
 
 #include <graft/support/flat_map.hpp>
 #include <graft/support/result.hpp>
+#include <graft/tree/ids.hpp>
 #include <graft/tree/queries.hpp>
 
 namespace graft {
 
-/// Whether a node in `block` can see the values of `definer`, leaving order aside.
+/// Checks a tree in linear time.
 template <Tree T>
-bool is_in_scope(const T& tree, typename T::Node definer, typename T::Block block) {
-    auto home = tree.block_of(definer);
-    for (auto outer = owner(tree, home); outer && info_of(tree, outer).open_blocks; outer = owner(tree, home)) {
-        home = tree.block_of(outer);
+class Verifier {
+    using Node = typename T::Node;
+    using Block = typename T::Block;
+
+public:
+    explicit Verifier(const T& tree) : tree_(tree) {}
+
+    [[gnu::cold]] Result<> run() && {
+        std::uint32_t count = 0;
+        for (const Node node : all_nodes(tree_)) nodes_.at(node).position = ++count;
+        for (const Node node : all_nodes(tree_)) {
+            enter(tree_.block_of(node));
+            GRAFT_TRY(check_operands(node));
+        }
+        for (const Node node : all_nodes(tree_)) GRAFT_TRY(check_users(node));
+        return {};
     }
-    if (!owner(tree, home)) return true;
-    while (block != home && owner(tree, block)) block = tree.block_of(owner(tree, block));
-    return block == home;
-}
+
+private:
+    struct NodeFacts {
+        /// Counted from 1.
+        std::uint32_t position = 0;
+        std::uint32_t uses = 0;
+    };
+    struct BlockFacts {
+        /// The block in which its values are seen: itself, unless its owner leaves it open.
+        Block scope{};
+        bool is_entered = false;
+    };
+
+    /// Keeps `path_` the blocks around the node that the walk is at.
+    void enter(Block block) {
+        if (!path_.empty() && path_.back() == block) return;
+        const Node outer = owner(tree_, block);
+        const Block around = outer ? tree_.block_of(outer) : Block{};
+        while (!path_.empty() && path_.back() != block && path_.back() != around)
+            blocks_.at(path_.pop_back()).is_entered = false;
+        if (!path_.empty() && path_.back() == block) return;
+        const Block scope = outer && info_of(tree_, outer).open_blocks ? blocks_[around].scope : block;
+        blocks_.at(block) = {scope, true};
+        path_.push_back(block);
+    }
+
+    Result<> check_operands(Node node) {
+        const KindInfo& info = info_of(tree_, node);
+        const std::size_t count = tree_.operand_count(node);
+        if (info.operands != variadic && info.operands != count)
+            return broken(node, "takes ", info.operands, " operands but has ", count);
+        for (std::size_t index = 0; index < count; ++index) {
+            const auto operand = tree_.operand(node, index);
+            if (!holds(tree_, operand)) return broken(node, "uses an erased node as operand ", index);
+            const Node definer = tree_.producer(operand);
+            if (!definer) continue;
+            if (nodes_[definer].position == 0) return broken(node, "uses an erased node as operand ", index);
+            ++nodes_.at(definer).uses;
+            if (info.merges || crosses_top_level(tree_, definer, node)) continue;
+            if (nodes_[definer].position >= nodes_[node].position)
+                return broken(node, "comes before its operand ", index);
+            if (!blocks_[blocks_[tree_.block_of(definer)].scope].is_entered)
+                return broken(node, "is outside the block of its operand ", index);
+        }
+        return {};
+    }
+
+    Result<> check_users(Node node) const {
+        std::size_t listed = 0;
+        for (std::size_t index = 0; index < tree_.result_count(node); ++index) {
+            for (const Node user : tree_.users(tree_.result(node, index))) {
+                if (nodes_[user].position == 0) return broken(node, "is used by an erased node");
+                ++listed;
+            }
+        }
+        if (listed != nodes_[node].uses) return broken(node, "has a wrong list of users");
+        return {};
+    }
+
+    template <class... Parts>
+    tl::unexpected<Error> broken(Node node, const Parts&... what) const {
+        return fail(concat("invalid tree: '", info_of(tree_, node).name, "' ", what...), span_of(tree_, node));
+    }
+
+    template <class Key, class Facts>
+    using Map = std::conditional_t<std::is_same_v<Node, NodeId>, SideTable<Key, Facts>, FlatMap<Key, Facts>>;
+
+    const T& tree_;
+    Map<Node, NodeFacts> nodes_;
+    Map<Block, BlockFacts> blocks_;
+    Buffer<Block> path_;
+};
 
 /// Checks operand counts, that each value is defined before its uses and in their scope, and the use lists.
 template <Tree T>
-[[gnu::cold]] Result<> verify(const T& tree) {
-    using Node = typename T::Node;
-    const auto broken = [&](Node node, const auto&... what) {
-        return fail(concat("invalid tree: '", info_of(tree, node).name, "' ", what...), span_of(tree, node));
-    };
-    struct Seen {
-        /// Counted from 1.
-        std::size_t position = 0;
-        std::size_t uses = 0;
-    };
-    FlatMap<Node, Seen> seen;
-    std::size_t count = 0;
-    for (const Node node : all_nodes(tree)) seen.at(node).position = ++count;
-
-    for (const Node node : all_nodes(tree)) {
-        const KindInfo& info = info_of(tree, node);
-        if (info.operands != variadic && info.operands != tree.operand_count(node)) {
-            return broken(node, "takes ", info.operands, " operands but has ", tree.operand_count(node));
-        }
-        for (std::size_t index = 0; index < tree.operand_count(node); ++index) {
-            const Node definer = tree.producer(tree.operand(node, index));
-            if (!definer) continue;
-            if (seen[definer].position == 0) return broken(node, "uses an erased node as operand ", index);
-            ++seen.at(definer).uses;
-            // The order of top-level blocks says nothing of which runs first.
-            const bool across = tree.block_of(definer) != tree.block_of(node) && next_block(tree, tree.body());
-            if (info.merges || across) continue;
-            if (seen[definer].position >= seen[node].position) return broken(node, "comes before its operand ", index);
-            if (!is_in_scope(tree, definer, tree.block_of(node)))
-                return broken(node, "is outside the block of its operand ", index);
-        }
-    }
-
-    for (const Node node : all_nodes(tree)) {
-        std::size_t listed = 0;
-        for (std::size_t index = 0; index < tree.result_count(node); ++index) {
-            for (const Node user : tree.users(tree.result(node, index))) listed += seen[user].position > 0 ? 1 : count;
-        }
-        if (listed != seen[node].uses) return broken(node, "has a wrong list of users");
-    }
-    return {};
+Result<> verify(const T& tree) {
+    return Verifier<T>{tree}.run();
 }
 
 }  // namespace graft
