@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import ROOT
+from harness import BUILD, ROOT
 
 MODEL = "import torch\ndef f(h):\n    return h / (h.abs() + 1), h * h.sigmoid()\n"
 
@@ -18,19 +18,32 @@ def run(*command, **options):
     return done.stdout
 
 
+def commit_all(folder):
+    run("git", "init", "--initial-branch=main", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=All", cwd=folder)
+
+
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     """The working tree, as a git repository of its own."""
     folder = tmp_path_factory.mktemp("graft")
     shutil.copytree(ROOT, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
-    run("git", "init", "--initial-branch=main", cwd=folder)
-    run("git", "add", ".", cwd=folder)
-    run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=All", cwd=folder)
+    commit_all(folder)
     return folder
 
 
-def configured(repository, folder):
-    run("cmake", "-S", repository, "-B", folder / "graft", "-G", "Ninja", "-DGRAFT_EXAMPLES=OFF")
+def consumer(folder, *options):
+    """Configures the project, and gives its build folder."""
+    project = shutil.copytree(Path(__file__).parent / "project", folder / "project")
+    guide = (ROOT / "docs/rule-files.md").read_text()
+    (project / "main.cpp").write_text(re.search(r"```cpp\n(.*?)```", guide, re.S)[1])
+    run("cmake", "-S", project, "-B", folder / "build", "-G", "Ninja", *options)
+    return folder / "build"
+
+
+def configured(repository, folder, *options):
+    run("cmake", "-S", repository, "-B", folder / "graft", "-G", "Ninja", "-DGRAFT_EXAMPLES=OFF", *options)
     return folder / "graft"
 
 
@@ -58,14 +71,54 @@ def fetched(repository, folder):
     "way", [installed, *(pytest.param(each, marks=pytest.mark.full) for each in (archived, as_subdirectory, fetched))]
 )
 def test_a_cmake_project_builds_its_own_tool(repository, tmp_path, way):
-    project = shutil.copytree(Path(__file__).parent / "project", tmp_path / "project")
-    (project / "main.cpp").write_text(
-        re.search(r"```cpp\n(.*?)```", (ROOT / "docs/rule-files.md").read_text(), re.S)[1]
-    )
-    run("cmake", "-S", project, "-B", tmp_path / "build", "-G", "Ninja", way(repository, tmp_path))
-    run("cmake", "--build", tmp_path / "build")
-    result = run(tmp_path / "build/my-opt", "--rules", "mine", "-", input=MODEL)
+    build = consumer(tmp_path, way(repository, tmp_path))
+    run("cmake", "--build", build)
+    run(build / "core")
+    result = run(build / "my-opt", "--rules", "mine", "-", input=MODEL)
     assert result == MODEL.replace("h / (h.abs() + 1)", "torch.nn.functional.softsign(h)")
+    run("cmake", "--install", build, "--prefix", tmp_path / "theirs")
+    assert [path.name for path in (tmp_path / "theirs").iterdir()] == ["bin"]
+
+
+def test_a_missing_part_is_named(repository, tmp_path):
+    run("cmake", "--install", configured(repository, tmp_path, "-DGRAFT_TOOL=OFF"), "--prefix", tmp_path / "prefix")
+    with pytest.raises(AssertionError, match="graft::tool is not in this installation"):
+        consumer(tmp_path, f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}")
+
+
+CORE_LIBRARIES = {
+    "boostorg/hana": ["boost/hana.hpp", "boost/hana"],
+    "ericniebler/range-v3": ["range", "meta", "concepts", "std"],
+    "TartanLlama/expected": ["tl"],
+}
+
+
+def test_missing_libraries_are_fetched_and_installed_with_graft(repository, tmp_path, monkeypatch):
+    """Git is sent to local repositories, made of the headers that the tests were built with."""
+    cache = (BUILD / "CMakeCache.txt").read_text()
+    for name, parts in CORE_LIBRARIES.items():
+        key = re.sub(r"\W", "_", name.lower())
+        found = Path(re.search(rf"GRAFT_{key}_INCLUDE:PATH=(.*)", cache)[1])
+        source = found if found.is_dir() else BUILD / f"_deps/{key}-src/include"
+        mirror = tmp_path / f"mirrors/{name}.git"
+        (mirror / "include").mkdir(parents=True)
+        run("cp", "-R", "--parents", *parts, mirror / "include", cwd=source)
+        commit_all(mirror)
+        run("git", "tag", re.search(rf" {name} (\S+)\)", (ROOT / "CMakeLists.txt").read_text())[1], cwd=mirror)
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{tmp_path.as_uri()}/mirrors/.insteadOf")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://github.com/")
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+
+    hidden = [f"-DCMAKE_FIND_ROOT_PATH={tmp_path / 'nothing'}", "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY"]
+    graft = configured(repository, tmp_path, *hidden, "-DGRAFT_PYTHON=OFF", "-DGRAFT_TOOL=OFF")
+    run("cmake", "--install", graft, "--prefix", tmp_path / "prefix")
+    build = consumer(tmp_path, f"-Dgraft_DIR={tmp_path / 'prefix/share/cmake/graft'}", "-DCORE_ONLY=ON")
+    run("cmake", "--build", build)
+    run(build / "core")
+    used = run("ninja", "-t", "deps", cwd=build)
+    for header in ("boost/hana/type.hpp", "range/v3/view/filter.hpp", "tl/expected.hpp"):
+        assert str(tmp_path / "prefix/include" / header) in used
 
 
 @pytest.mark.full

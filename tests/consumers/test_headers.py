@@ -1,3 +1,4 @@
+import functools
 import os
 import re
 import subprocess
@@ -59,12 +60,38 @@ def test_all_headers_can_be_in_two_translation_units(compiler, tmp_path):
     assert (linked.returncode, linked.stderr) == (0, "")
 
 
+@functools.cache
+def all_includes_of(header):
+    return frozenset(includes_of(header)).union(*map(all_includes_of, includes_of(header)))
+
+
+def chains():
+    """The fewest lists that hold each header once, and in which each includes all that come before it."""
+    following = {}
+
+    def link(header, tried):
+        for inner in sorted(all_includes_of(header) - tried):
+            if inner not in tried:
+                tried.add(inner)
+                if inner not in following or link(following[inner], tried):
+                    following[inner] = header
+                    return True
+        return False
+
+    firsts = [header for header in HEADERS if not link(header, set())]
+    for header in firsts:
+        chain = [header]
+        while chain[-1] in following:
+            chain.append(following[chain[-1]])
+        yield chain
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_every_header_compiles_alone(compiler):
-    # A header that another includes before anything else is compiled alone there.
-    firsts = {re.search(r"^#include <(.*)>|\Z", (INCLUDE / each).read_text(), flags=re.M)[1] for each in HEADERS}
-    rest = [each for each in HEADERS if f"graft/{each}" not in firsts]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        found = pool.map(lambda header: complaints(compiler, [header], "-fsyntax-only"), rest)
-    assert {header: text for header, text in zip(rest, found, strict=True) if text} == {}
+    """A header that comes only after others that it includes anyway sees no more than it would alone."""
+    units = list(chains())
+    assert sorted(header for unit in units for header in unit) == HEADERS
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        found = pool.map(lambda unit: complaints(compiler, unit, "-fsyntax-only"), units)
+    assert [text for text in found if text] == []
