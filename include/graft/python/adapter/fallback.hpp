@@ -32,6 +32,7 @@ private:
         // A call that a rule made in the user's branch shows no intent.
         const bool is_users = static_cast<bool>(program_.origins[branch].syntax);
         for (const BlockId arm : blocks_of(program_, branch)) {
+            if (budget_-- <= 0) return false;
             if (!program_.first(arm) || !counts(arm)) continue;
             for (NodeId node = program_.first(arm), end = skip(program_, program_.last(arm));
                  node != end && budget_-- > 0; node = successor(program_, node)) {

@@ -35,6 +35,7 @@ public:
             return std::find(evaluated.begin(), evaluated.end(), id) != evaluated.end();
         };
         const ScopeId scope = program.scope_of[program.block_of(place)];
+        if (route.takes_builtin(program, scope)) return route;
         const Spellings& table = program.names->spellings();
         std::optional<std::size_t> last_plain;
         std::optional<std::size_t> beside;
@@ -75,8 +76,12 @@ public:
 
     /// Adds the import, if one is needed. `statement` is the first node of the statement that uses it.
     void prepare(Program& program, NodeId statement, AstId statement_syntax) {
+        if (!variable_ && meaning_ != nullptr)
+            variable_ = program.global(program.source.symbols.intern(last_part(path_)));
         if (variable_) return;
-        const std::string_view module = path_.substr(0, path_.rfind('.'));
+        const std::string_view module = home();
+        const Symbol name = program.source.symbols.intern(program.free_name(customary_name(program, module)));
+        const Import fields = import_of(program, module);
         ImportSite site{.module = program.source.symbols.intern(module), .unconditional = !locally_};
         Changes::Insertion anchor{statement_syntax};
         Place place = program.place_before(statement);
@@ -90,14 +95,15 @@ public:
             place = top_of_module(program, anchor);
         }
         const ScopeId scope = program.scope_of[place.block];
-        const Symbol name = program.source.symbols.intern(program.free_name(customary_name(program, module)));
         variable_ = site.variable =
             program.declare(name, scope, scope == Program::module_scope ? Storage::global : Storage::cell);
-        program.variables[variable_].meaning = meaning_ = program.names->module(module);
+        meaning_ = program.names->module(program.source.symbols[fields.module]);
+        if (meaning_ != nullptr && fields.name) meaning_ = program.names->member(*meaning_, last_part(module));
+        program.variables[variable_].meaning = meaning_;
         known_ = module.size();
 
         const Origin origin{.statement = anchor.statement};
-        const NodeId import = program.put(place, Import{{}, site.module}, {}, origin);
+        const NodeId import = program.put(place, fields, {}, origin);
         site.binding = site.last = program.put(place, Store{{}, variable_}, std::array{value_of(import)}, origin);
         site.statement = anchor.statement;
         program.changes.insertions[site.last] = anchor;
@@ -129,10 +135,10 @@ private:
                          (program.syntax_of(outer) == Syntax::FunctionDef && !program.scopes[outer].exposed));
     }
 
-    static bool is_shadowed(const Program& program, VariableId id, ScopeId scope) {
-        for (; scope && scope != program.variables[id].scope; scope = program.scopes[scope].parent) {
-            for (VariableId other = program.variable_named[program.variables[id].name]; other;
-                 other = program.variables[other].homonym) {
+    /// Whether code in `scope` does not see the variable of this name that belongs to `owner`.
+    static bool is_shadowed(const Program& program, Symbol name, ScopeId owner, ScopeId scope) {
+        for (; scope && scope != owner; scope = program.scopes[scope].parent) {
+            for (VariableId other = program.variable_named[name]; other; other = program.variables[other].homonym) {
                 if (program.variables[other].scope == scope) return true;
             }
         }
@@ -144,20 +150,59 @@ private:
         const Variable& variable = program.variables[site.variable];
         const bool ask = variable.storage == Storage::global && variable.meaning == nullptr;
         const std::string_view module = program.source.symbols[site.module];
-        if (ask && !module.starts_with('.') && first_part(module) != first_part(path_)) return;
+        if (ask && first_part(module) != first_part(path_) &&
+            !(module.starts_with('.') && seems_related(program, site)))
+            return;
         const Meaning* meaning = ask ? program.names->global(program.name_of(site.variable)) : variable.meaning;
         if (meaning == nullptr || meaning->is != Meaning::Is::named || !is_under(path_, meaning->path) ||
             meaning->path.size() <= known_)
             return;
         // Importing a package need not load its modules.
-        const std::string_view home = path_.substr(0, path_.rfind('.'));
-        const bool loaded = is_under(meaning->path, home) || is_under(module, home) ||
+        const bool loaded = is_under(meaning->path, home()) || is_under(module, home()) ||
                             program.names->spellings().framework_of(path_) != nullptr;
-        if (!loaded || is_shadowed(program, site.variable, scope)) return;
+        if (!loaded || is_shadowed(program, variable.name, variable.scope, scope)) return;
         variable_ = site.variable;
         binding_ = site.binding;
         meaning_ = meaning;
         known_ = meaning->path.size();
+    }
+
+    /// Following every relative import through the project would cost more than a shorter name is worth.
+    [[nodiscard]] bool seems_related(const Program& program, const ImportSite& site) const {
+        const std::string_view name =
+            program.source.symbols[program.fields<Import>(program.source_of(site.binding, 0)).name];
+        const std::vector<std::string_view> parts = split(path_, '.');
+        return name == customary_name(program, home()) || std::find(parts.begin(), parts.end(), name) != parts.end();
+    }
+
+    /// What to import: all but the last part, and nothing beyond what is named like a class.
+    [[nodiscard]] std::string_view home() const {
+        std::size_t end = path_.find('.');
+        for (std::size_t next = path_.find('.', end + 1); next != std::string_view::npos;
+             next = path_.find('.', end + 1)) {
+            const char initial = path_[std::exchange(end, next) + 1];
+            if (initial >= 'A' && initial <= 'Z') break;
+        }
+        return path_.substr(0, end);
+    }
+
+    /// `import a.b as b` would fail if `b` is no module, so only a module with a customary name is imported that way.
+    static Import import_of(Program& program, std::string_view path) {
+        Symbols& symbols = program.source.symbols;
+        if (path == first_part(path) || customary_name(program, path) != last_part(path))
+            return {{}, symbols.intern(path)};
+        return {{}, symbols.intern(path.substr(0, path.rfind('.'))), symbols.intern(last_part(path))};
+    }
+
+    /// A builtin needs no import, unless something hides it.
+    bool takes_builtin(const Program& program, ScopeId scope) {
+        const Meaning* meaning = first_part(path_) == "builtins" ? program.names->global(last_part(path_)) : nullptr;
+        if (meaning == nullptr || meaning->path != path_ ||
+            is_shadowed(program, program.source.symbols.find(last_part(path_)), Program::module_scope, scope))
+            return false;
+        meaning_ = meaning;
+        known_ = path_.size();
+        return true;
     }
 
     static std::string_view customary_name(const Program& program, std::string_view module) {

@@ -140,6 +140,12 @@ public:
         return variable_named.at(name) = added;
     }
 
+    /// The module's variable of this name, which need not be bound anywhere.
+    VariableId global(Symbol name) {
+        if (!globals_[name]) globals_.at(name) = declare(name, module_scope, Storage::global);
+        return globals_[name];
+    }
+
     /// `wanted`, with a number after it if the file has that identifier anywhere.
     [[nodiscard]] std::string free_name(std::string_view wanted) const {
         std::string name{wanted};
@@ -158,6 +164,8 @@ private:
         (void)((is<Kinds>(*this, node) && (found = fields<Kinds>(node).variable)) || ...);
         return found;
     }
+
+    SideTable<Symbol, VariableId> globals_;
 };
 
 }  // namespace graft::py

@@ -37,6 +37,7 @@ public:
             }
         }
         for (const Leaf& leaf : leaves_) {
+            if (is_only_syntax(leaf.top)) return "an operand is no value: a slice, a keyword or a starred expression";
             if (reads_removed(leaf)) return "an operand under the branch uses a value of the match";
             if (has_several_targets(leaf)) return "a part of the match cannot be taken out of its statement";
         }
@@ -56,6 +57,14 @@ private:
         if (is<InPlace>(program_, node) && syntax)
             return program_.source.ast.kind(program_.source.ast.child(syntax, 0)) != Syntax::Name;
         return is<Attribute, Subscript>(program_, node) && program_.source.ast[syntax].has(AstNode::stored);
+    }
+
+    /// Whether it can be written only where it stands.
+    [[nodiscard]] bool is_only_syntax(NodeId node) const {
+        for (std::size_t index = 0; is<Tuple>(program_, node) && index < program_.operand_count(node); ++index) {
+            if (is<Slice>(program_, program_.source_of(node, index))) return true;
+        }
+        return is<Slice, Starred, DoubleStarred, Keyword>(program_, node);
     }
 
     /// Whether a removed node owns anything but removed nodes and leaves.

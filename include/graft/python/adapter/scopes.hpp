@@ -94,11 +94,6 @@ private:
         }
     }
 
-    VariableId global(Symbol name) {
-        if (!globals_[name]) globals_.at(name) = program_.declare(name, Program::module_scope, Storage::global);
-        return globals_[name];
-    }
-
     void declare_all(Storage storage) {
         for (const Mention mention : mentions_) {
             const AstNode& node = ast_[mention.name];
@@ -110,7 +105,7 @@ private:
 
     void resolve(Mention mention) {
         const AstNode& node = ast_[mention.name];
-        const VariableId id = visible_[node.symbol] ? visible_[node.symbol] : global(node.symbol);
+        const VariableId id = visible_[node.symbol] ? visible_[node.symbol] : program_.global(node.symbol);
         resolved_.at(mention.name) = id.index;
         if (node.has(AstNode::stored | AstNode::deleted)) ++program_.variables[id].bindings;
         if (mention.use != Use::plain || frame_of(id) != program_.scopes[scope_].frame) to_memory(id);
@@ -236,7 +231,7 @@ private:
             case Syntax::Nonlocal:
                 for (const AstId name : parts) {
                     declared_in_.at(ast_[name].symbol) = scope_;
-                    if (ast_.kind(id) == Syntax::Global) shadow(ast_[name].symbol, global(ast_[name].symbol));
+                    if (ast_.kind(id) == Syntax::Global) shadow(ast_[name].symbol, program_.global(ast_[name].symbol));
                 }
                 return false;
             default: return false;
@@ -280,7 +275,7 @@ private:
     /// For a Name its variable, and for a definition its scope.
     SideTable<AstId, std::uint32_t> resolved_;
     SideTable<Symbol, VariableId> visible_;
-    SideTable<Symbol, VariableId> globals_;
+
     SideTable<Symbol, ScopeId> declared_in_;
     SideTable<Symbol, Exposes> exposes_;
     Buffer<Shadowed> shadowed_;

@@ -90,7 +90,7 @@ private:
         for (const Assignment& store : summary.foreign_stores) {
             attributes_.at(key_of(store.name.hash())).is_set = true;
             if (store.term.is == Term::Is::reference || store.term.is == Term::Is::call)
-                patches_.add(Symbols::hash(last_part(store.term.path)), {&module, &store});
+                patches_.add(Symbols::hash(summary.last_name(store.term)), {&module, &store});
         }
         for (const std::uint32_t hash : summary.changed_containers) attributes_.at(key_of(hash)).items_change = true;
         for (const Summary::Class& each : summary.classes) {

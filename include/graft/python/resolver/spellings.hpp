@@ -42,6 +42,8 @@ inline constexpr auto python_rows = std::to_array<Row>({
     {"math.pow", "x, y", row::fresh, Sort::number},
     {"builtins.float", "x", row::fresh, Sort::number},
     {"builtins.int", "x", row::fresh, Sort::number},
+    {"builtins.len", "obj", row::fresh, Sort::number},
+    {"builtins.abs", "x", row::fresh, Sort::unknown},
 });
 
 inline constexpr std::size_t max_parameters = 12;

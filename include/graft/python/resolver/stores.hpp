@@ -63,11 +63,15 @@ protected:
         });
         const std::span<Assignment> all = terms_.room<Assignment>(order_.size());
         for (std::size_t next = 0; next < all.size(); ++next) {
-            const Assignment& each = *std::construct_at(&all[next], recorded_[order_[next].index]);
+            std::construct_at(&all[next], recorded_[order_[next].index]);
             const auto owner = static_cast<std::uint32_t>(order_[next].rank >> 32);
             std::span<const Assignment>& list = list_of(owner);
             list = all.subspan(next - list.size(), list.size() + 1);
-            if (owner != foreign) add_alias(each.name, each.term, true);
+        }
+        for (const Assignment& each : all.first(all.size() - summary_.globals.size() - summary_.foreign_stores.size()))
+            add_alias(each.name, each.term, true);
+        for (const Assignment& each : summary_.globals) {
+            if (!each.name.text().starts_with('@')) add_alias(each.name, each.term, true);
         }
         const std::span<Summary::Alias> aliases = terms_.room<Summary::Alias>(aliases_.size());
         std::uninitialized_copy(aliases_.begin(), aliases_.end(), aliases.begin());
@@ -157,7 +161,7 @@ private:
         }
         if (term.is == Term::Is::function || term.is == Term::Is::number) return;
         const bool is_import = term.is == Term::Is::import;
-        const std::string_view target = is_import && !term.detail.empty() ? term.detail : last_part(term.path);
+        const std::string_view target = summary_.last_name(term);
         if (target.empty() || target == name.text()) return;
         const Summary::Alias alias{name, Symbols::hash(target),
                                    is_whole && (is_import || term.is == Term::Is::reference)};

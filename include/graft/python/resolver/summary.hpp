@@ -3,6 +3,7 @@
 #include <graft/python/resolver/index.hpp>
 #include <graft/python/resolver/sort.hpp>
 #include <graft/python/syntax/source.hpp>
+#include <graft/support/text.hpp>
 #include <memory>
 #include <memory_resource>
 #include <vector>
@@ -110,6 +111,13 @@ struct Summary {
     bool open = false;
     /// Holds all that the other members view.
     std::unique_ptr<std::pmr::monotonic_buffer_resource> arena;
+
+    /// The identifier that a term ends in, or imports. It looks through the hidden name of a function's import.
+    [[nodiscard]] std::string_view last_name(const Term& term) const {
+        const std::string_view name =
+            term.is == Term::Is::import && !term.detail.empty() ? term.detail : last_part(term.path);
+        return name.starts_with('@') ? last_name(assignments_to(globals, name).front().term) : name;
+    }
 
     [[nodiscard]] const Class* class_at(std::uint32_t offset) const {
         const auto found = std::partition_point(classes.begin(), classes.end(),
