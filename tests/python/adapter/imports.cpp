@@ -25,3 +25,34 @@ TEST_CASE("an import that may fail stays guarded") {
     CHECK(fused("if TYPE_CHECKING:\n import torch\ndef f(x):\n return x * x.sigmoid()\n")
               .ends_with("def f(x):\n import torch.nn.functional as F\n return F.silu(x)\n"));
 }
+
+namespace {
+using namespace graft::py::words;
+using graft::captures::x;
+
+template <graft::FixedString Name>
+std::string calling(std::string source) {
+    return rewritten(std::move(source), graft::rules(graft::rule<"r">(call<"torch.exp">(x)).to(call<Name>(x))));
+}
+}  // namespace
+
+TEST_CASE("a new import works whether or not the name is in a module") {
+    CHECK(calling<"lib.fused">("y = a.exp()\n") == "import lib\ny = lib.fused(a)\n");
+    CHECK(calling<"lib.ops.fused">("y = a.exp()\n") == "from lib import ops\ny = ops.fused(a)\n");
+    CHECK(calling<"lib.Outer.Inner.apply">("y = a.exp()\n") == "from lib import Outer\ny = Outer.Inner.apply(a)\n");
+}
+
+TEST_CASE("a builtin needs an import only where it is hidden") {
+    CHECK(calling<"builtins.abs">("y = a.exp()\n") == "y = abs(a)\n");
+    CHECK(calling<"builtins.abs">("def f(abs): return a.exp()\n") ==
+          "import builtins\ndef f(abs): return builtins.abs(a)\n");
+    CHECK(calling<"builtins.abs">("abs = 1\ny = a.exp()\n").ends_with("y = builtins.abs(a)\n"));
+}
+
+TEST_CASE("what is no value is not moved out of its brackets") {
+    constexpr graft::Capture<"i"> i;
+    const auto picks = graft::rules(graft::rule<"r">(call<"torch.exp">(item(x, i))).to(call<"torch.add">(x, i)));
+    CHECK(rewritten_body("return x[y].exp()", picks) == "return torch.add(x, y)");
+    for (const std::string body : {"return x[1:].exp()", "return x[:, 0].exp()"})
+        CHECK(rewritten_body(body, picks) == body);
+}

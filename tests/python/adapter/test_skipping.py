@@ -1,9 +1,13 @@
-"""Among several files, graft-opt skips the bodies that no rule needs. That must never show."""
+"""Among several files, graft-opt skips the definitions that no rule needs. That must never show."""
 
 import pytest
 from harness import cases, graft_opt
 
 FUSES = "def f(x):\n    return x * x.sigmoid()\n"
+HEAD = "import torch\n"
+GATE = HEAD + "class Gate(torch.nn.Module):\n  def __init__(self): self.act = torch.nn.Sigmoid()\n"
+OTHER = "class Other(torch.nn.Module):\n  def __init__(self): self.act = torch.nn.ReLU()\n"
+CASES = {name: text for name, _, text in cases("silu.txt")}
 SOURCES = {
     "a skipped body uses the customary name": "def g():\n    global F\n    F = 1\n" + FUSES,
     "a skipped body only mentions it": "def g():\n    '''F'''\n" + FUSES,
@@ -13,7 +17,18 @@ SOURCES = {
     ),
     "a name is spelled another way": "def f(x):\n    return x * x.\uff53igmoid()\n",
     "an import goes before a skipped class": "class A:\n    x = 1\n" + FUSES,
-    **{name: text for name, _, text in cases("silu.txt")},
+    "a default value": HEAD + "def g(a=x * x.sigmoid()): pass\nclass A:\n  def h(self, a=x * x.sigmoid()): pass\n",
+    "a decorator and a base": HEAD + "@d(x * x.sigmoid())\nclass A(x * x.sigmoid()): pass\n",
+    "a method hides a global from a default": (
+        "from torch import sigmoid\nclass A:\n  def sigmoid(x): pass\n  def g(self, a=x * sigmoid(x)): pass\n" + FUSES
+    ),
+    "a function renames it": "def f(x):\n  from torch import sigmoid as s\n  return x * s(x)\n",
+    "a definition under a condition": HEAD + "if a:\n  def g(): pass\nelse:\n  def f(x): return x * x.sigmoid()\n",
+    "a field": GATE + "  def forward(self, x): return x * self.act(x)\n",
+    "a field of a base": GATE + "class B(Gate):\n  def forward(self, x): return x * self.act(x)\n",
+    "a field of another object": GATE + OTHER + "  def forward(self, x): return x * Gate().act(x)\n",
+    "self is bound again": GATE + OTHER + "  def forward(self, x):\n    self = Gate()\n    return x * self.act(x)\n",
+    **CASES,
 }
 
 
@@ -23,5 +38,6 @@ def test_a_file_among_others_is_rewritten_as_it_is_alone(tmp_path, name):
     path.write_text(SOURCES[name])
     (tmp_path / "other.py").write_text("")
     alone = graft_opt("--rules", "torch.silu", path).stdout
+    assert b"silu(" in alone or name in CASES
     graft_opt("--rules", "torch.silu", "--write", tmp_path)
     assert path.read_bytes() == alone

@@ -4,6 +4,7 @@
 #include <graft/python/adapter/interest.hpp>
 #include <graft/python/adapter/lower_statements.hpp>
 #include <graft/python/adapter/module.hpp>
+#include <graft/python/adapter/sieve.hpp>
 #include <graft/python/syntax/parse.hpp>
 
 namespace graft::py {
@@ -23,9 +24,7 @@ inline void lower(Program& program, const Demand* demand) {
 template <Resolver R>
 struct Adapter {
     using Document = Module;
-    struct Summary : py::Summary {
-        Outline outline;
-    };
+    using Summary = py::Summary;
     static constexpr std::string_view extension = ".py";
 
     R resolver{};
@@ -42,28 +41,23 @@ struct Adapter {
         return {};
     }
 
-    [[nodiscard]] Summary summarise(const Module& module) const {
-        return {Survey{module.source, module.path}.run(), Outline{module.source}};
-    }
+    [[nodiscard]] Summary summarise(const Module& module) const { return Survey{module.source, module.path}.run(); }
 
-    template <std::derived_from<py::Summary> S = py::Summary>
-    void learn(const std::vector<std::shared_ptr<const S>>& summaries)
-        requires requires { resolver.learn(Summaries{}); }
+    void learn(Summaries summaries)
+        requires requires { resolver.learn(summaries); }
     {
-        resolver.learn({summaries.begin(), summaries.end()});
+        resolver.learn(std::move(summaries));
     }
 
     /// Call it after `learn`, as a rule's operations may have aliases in any file.
     [[nodiscard]] Sieve sieve(const Demand& demand) const { return {resolver, demand}; }
 
-    [[nodiscard]] static bool concerns(const Summary& summary, const Sieve& sieve) {
-        return sieve.passes_any(summary.outline);
-    }
+    [[nodiscard]] static bool concerns(const Summary& summary, const Sieve& sieve) { return sieve.passes_any(summary); }
 
     /// Reads a file again, and skips the definitions in which no rule can match. Lower it with the sieve's demand.
     Result<Module> read_again(Input input, const Summary& summary, const Sieve& sieve) const {
         if (input.bytes.size() != summary.outline.size) return read(std::move(input));
-        GRAFT_LET(source, parse(std::move(input.bytes), sieve.unwanted(summary.outline)));
+        GRAFT_LET(source, parse(std::move(input.bytes), sieve.unwanted(summary)));
         return Module{std::move(input.path), std::move(source)};
     }
 };

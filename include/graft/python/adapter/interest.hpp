@@ -10,6 +10,7 @@ class Interest {
 public:
     Interest(const Program& program, const Demand* demand) : ast_(program.source.ast), is_total_(demand == nullptr) {
         if (is_total_) return;
+        reaches_.reserve(program.source.symbols.size());
         wants_ = {program.names->spellings(), *demand};
         wants_.for_each_identifier(*program.names, [&](std::string_view identifier, std::uint64_t bit) {
             if (const Symbol symbol = program.source.symbols.find(identifier)) reaches_.at(symbol) |= bit;
@@ -36,9 +37,17 @@ public:
     }
 
 private:
+    static bool looks_up(const AstNode& node) {
+        const bool names = node.kind == Syntax::Name || node.kind == Syntax::Attribute || node.kind == Syntax::Alias;
+        return names && !node.has(AstNode::stored | AstNode::deleted | AstNode::binder);
+    }
+
     [[nodiscard]] bool among(AstId first, AstId last) const {
         std::uint64_t reached = 0;
-        for (AstId id = first; id <= last; ++id.index) reached |= looks_up(ast_[id]) ? reaches_[ast_[id].symbol] : 0;
+        for (AstId id = first; id <= last; ++id.index) {
+            const std::uint64_t operations = reaches_[ast_[id].symbol];
+            if (operations != 0 && looks_up(ast_[id])) reached |= operations;
+        }
         return wants_.are_met_by(reached);
     }
 

@@ -2,7 +2,7 @@
 
 #include <graft/python/dialect.hpp>
 #include <graft/python/resolver/names.hpp>
-#include <graft/python/syntax/outline.hpp>
+#include <graft/python/syntax/identifiers.hpp>
 #include <graft/tree/symbol_tree.hpp>
 #include <map>
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <bitset>
-#include <graft/python/resolver/index.hpp>
 #include <graft/python/resolver/spellings.hpp>
-#include <graft/python/syntax/outline.hpp>
 #include <graft/rewrite/rule_set.hpp>
 
 namespace graft::py {
@@ -48,65 +45,6 @@ public:
 private:
     std::vector<const Operation*> operations_;
     std::vector<std::uint64_t> rules_;
-};
-
-/// Tells from an Outline in which parts of a module a rule may match.
-class Sieve {
-public:
-    template <class R>
-    Sieve(const R& resolver, const Demand& demand) : wants_(resolver.spellings(), demand) {
-        wants_.for_each_identifier(resolver, [&](std::string_view identifier, std::uint64_t bit) {
-            const std::uint32_t hash = Symbols::hash(identifier);
-            may_reach_.set(hash % may_reach_.size());
-            reaches_.at(key_of(hash)) |= bit;
-        });
-    }
-
-    [[nodiscard]] bool passes_any(const Outline& outline) const {
-        const auto parts = outline.parts();
-        return std::any_of(parts.begin(), parts.end(),
-                           [&](const Outline::Part& part) { return passes(outline, part); });
-    }
-
-    /// The definitions that a second reading can skip, in order.
-    [[nodiscard]] Buffer<Span> unwanted(const Outline& outline) const {
-        Buffer<Span> spans;
-        if (outline.allows_skipping) add_unwanted(outline, outline.parts().size() - 1, spans);
-        std::reverse(spans.begin(), spans.end());
-        return spans;
-    }
-
-private:
-    [[nodiscard]] bool passes(const Outline& outline, const Outline::Part& part) const {
-        std::uint64_t reached = 0;
-        for (const std::uint32_t hash : outline.lookups(part)) {
-            if (may_reach_[hash % may_reach_.size()]) reached |= reaches_[key_of(hash)];
-        }
-        return wants_.are_met_by(reached);
-    }
-
-    /// From last to first. Returns whether the part itself is wanted.
-    bool add_unwanted(const Outline& outline, std::size_t index, Buffer<Span>& spans) const {
-        const auto parts = outline.parts();
-        const bool is_wanted = passes(outline, parts[index]);
-        // A class's own code sees the definitions in it as variables. The resolver knows a module's.
-        if (is_wanted && index + 1 < parts.size()) return true;
-        bool holds_wanted = false;
-        for (std::size_t end = index; end > parts[index].first_inner; end = parts[end - 1].first_inner) {
-            const std::size_t before = spans.size();
-            if (add_unwanted(outline, end - 1, spans)) {
-                holds_wanted = true;
-            } else {
-                spans.truncate(before);
-                spans.push_back(parts[end - 1].span);
-            }
-        }
-        return holds_wanted;
-    }
-
-    Wants wants_;
-    std::bitset<4096> may_reach_;
-    FlatMap<HashKey, std::uint64_t> reaches_;
 };
 
 }  // namespace graft::py

@@ -135,8 +135,10 @@ private:
 
     /// Whether a file sets attributes with computed names on this class, or on something that it makes from it.
     bool is_set_by_name(const Class& owner) {
-        return any_store_into(owner.summary->name, any_name, [&](const Term& /*term*/, const Meaning& target) {
-            return class_of(&target) != nullptr && *class_of(&target) == owner;
+        const std::vector<Project::ForeignStore> stores = project_->stores_into(owner.summary->name);
+        return std::any_of(stores.begin(), stores.end(), [&](const Project::ForeignStore& each) {
+            const Class* target = class_of(target_of(each, any_name));
+            return target != nullptr && *target == owner;
         });
     }
 

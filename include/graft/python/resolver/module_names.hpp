@@ -76,23 +76,18 @@ protected:
 
     /// Whether a given file sets this attribute of something named.
     bool is_patched(const Meaning& object, Identifier name) {
-        if (!project_->sets(name) && !project_->sets(any_name)) return false;
-        return any_store_into(last_part(object.path), name, [&](const Term& term, const Meaning& target) {
-            return term.is == Term::Is::reference && target.is == Meaning::Is::named && target.path == object.path;
+        const auto [stores, is_new] = stores_into_.try_emplace(&object);
+        if (is_new) stores->second = project_->stores_into(last_part(object.path));
+        return std::any_of(stores->second.begin(), stores->second.end(), [&](const Project::ForeignStore& each) {
+            const Meaning* target = each.store->term.is == Term::Is::reference ? target_of(each, name) : nullptr;
+            return target != nullptr && target->is == Meaning::Is::named && target->path == object.path;
         });
     }
 
-    /// Asks `counts(term, what its path means)` of each store that may set this attribute of something of this name.
-    template <class Counts>
-    bool any_store_into(Identifier object, Identifier attribute, Counts counts) {
-        for (const Identifier name : project_->with_renamings(object)) {
-            for (const auto& [module, store] : project_->stores_into(name)) {
-                if (store->name != attribute && store->name.text() != any_name) continue;
-                const Meaning* target = resolve(*module, store->term.path);
-                if (target != nullptr && counts(store->term, *target)) return true;
-            }
-        }
-        return false;
+    /// What the path of a store's object means, if the store may set this attribute.
+    const Meaning* target_of(const Project::ForeignStore& each, Identifier attribute) {
+        const bool may_set = each.store->name == attribute || each.store->name.text() == any_name;
+        return may_set ? resolve(*each.module, each.store->term.path) : nullptr;
     }
 
     std::shared_ptr<const Spellings> spellings_;
@@ -159,6 +154,8 @@ private:
             all.push_back(tabled ? member(*from, name) : nullptr);
         }
     }
+
+    std::unordered_map<const Meaning*, std::vector<Project::ForeignStore>> stores_into_;
 };
 
 }  // namespace graft::py

@@ -48,8 +48,13 @@ public:
     }
     /// The classes that have a base with this last name.
     [[nodiscard]] std::span<const Class> deriving_from(Identifier name) const { return derived_[name]; }
-    /// The stores to attributes of something with this last name, or of what calling it gives.
-    [[nodiscard]] std::span<const ForeignStore> stores_into(Identifier object) const { return patches_[object]; }
+    /// The stores to attributes of what has this last name, or a renaming of it, or of what calling that gives.
+    [[nodiscard]] std::vector<ForeignStore> stores_into(Identifier object) const {
+        std::vector<ForeignStore> stores;
+        for (const Identifier name : with_renamings(object))
+            stores.insert(stores.end(), patches_[name].begin(), patches_[name].end());
+        return stores;
+    }
 
     /// Whether any file may set an attribute of this name, other than through `self`.
     [[nodiscard]] bool sets(Identifier attribute) const { return attributes_[key_of(attribute.hash())].is_set; }

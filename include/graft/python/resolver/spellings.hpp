@@ -101,9 +101,16 @@ struct Operation {
     Effects effects = Effects::none;
     Sort result = Sort::unknown;
     bool has_operator = false;
+    /// Nearly every question gets a no, and these bits tell most of them at once.
+    std::uint64_t endings = 0;
+
+    static std::uint64_t ending_of(std::string_view name) {
+        return name.empty() ? 0 : std::uint64_t{1} << (name.back() & 63);
+    }
 
     /// `.square` stands for the operation that any framework calls so.
     [[nodiscard]] bool answers_to(std::string_view name) const {
+        if ((endings & ending_of(name)) == 0) return false;
         if (name.starts_with('.'))
             return std::find(identifiers.begin(), identifiers.end(), name.substr(1)) != identifiers.end();
         return std::find(names.begin(), names.end(), name) != names.end();
@@ -244,6 +251,7 @@ private:
         if (std::count(operation.identifiers.begin(), operation.identifiers.end(), last_part(key)) == 0)
             operation.identifiers.push_back(last_part(key));
         identifiers_.borrow(last_part(key));
+        operation.endings |= Operation::ending_of(key);
         const SpellingId id{spellings_.size() + 1};
         spelling.alternative =
             std::exchange(indexes_[static_cast<std::size_t>(spelling.form)].at(keys_.borrow(key)), id);

@@ -86,6 +86,7 @@ protected:
         } else if (node.kind == Syntax::Subscript) {
             change_items(ast_.child(target, 0), context);
         } else if (node.kind == Syntax::Name) {
+            self_bindings_ += node.symbol == context.at.self ? 1 : 0;
             if (context.at.function)
                 terms_.bind(node.symbol, context.at.function, context.scope, context.scope ? value : AstId{});
             if (!context.scope) defer({Does::assign, context.owner, keep_name(target), value, context});
@@ -134,6 +135,8 @@ protected:
     Summary summary_;
     Terms terms_;
     bool sets_any_field_ = false;
+    /// How many stores there have been to the `self` of their method.
+    std::size_t self_bindings_ = 0;
 
 private:
     enum class Does : std::uint8_t { assign, derive, change };

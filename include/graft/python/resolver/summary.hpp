@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/python/resolver/index.hpp>
+#include <graft/python/resolver/outline.hpp>
 #include <graft/python/resolver/sort.hpp>
 #include <graft/python/syntax/source.hpp>
 #include <graft/support/text.hpp>
@@ -72,7 +73,7 @@ inline std::span<const Assignment> assignments_to(std::span<const Assignment> al
     return {first, std::find_if(first, all.end(), [&](const Assignment& each) { return each.name != name; })};
 }
 
-/// What other files need to know of a module. It outlives the module's text.
+/// What other files, and a second reading, need to know of a module. It outlives the module's text.
 struct Summary {
     struct Class {
         Identifier name;
@@ -109,6 +110,7 @@ struct Summary {
     bool alters_layers = false;
     /// It writes to `globals()`.
     bool open = false;
+    Outline outline;
     /// Holds all that the other members view.
     std::unique_ptr<std::pmr::monotonic_buffer_resource> arena;
 

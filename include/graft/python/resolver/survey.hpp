@@ -25,6 +25,7 @@ public:
     Summary run() && {
         scan(ast_.root(), {});
         deliver();
+        summary_.outline = outliner_.finish();
         for (Summary::Class& each : summary_.classes) each.open |= sets_any_field_;
         std::sort(summary_.classes.begin(), summary_.classes.end(),
                   [](const auto& a, const auto& b) { return a.offset < b.offset; });
@@ -38,7 +39,9 @@ private:
             const AstNode& node = ast_[id];
             if (node.has(AstNode::stored | AstNode::deleted)) {
                 store(id, {}, context);
-            } else if (node.kind == Syntax::Name || node.kind == Syntax::Constant) {
+            } else if (node.kind == Syntax::Name) {
+                outliner_.note(node.symbol);
+            } else if (node.kind == Syntax::Constant) {
                 continue;
             } else if (node.kind == Syntax::Attribute) {
                 attribute(id, context);
@@ -57,7 +60,9 @@ private:
     void attribute(AstId id, const Context& context) {
         const AstId object = ast_.child(id, 0);
         const Role role = role_of(id);
-        if (is_self(object, context)) {
+        const bool is_field = is_self(object, context);
+        outliner_.note(ast_[id].symbol, is_field && context.scope == context.at.function);
+        if (is_field) {
             Summary::Class& owner = summary_.classes[context.owner];
             owner.open |= role == Role::field_table;
             if (!only_looked_at_[id]) owner.escaping.push_back(source_.symbols.hash_of(ast_[id].symbol));
@@ -112,7 +117,7 @@ private:
         // A data class takes an argument for each annotated name.
         if (annotated && !context.scope && context.owner != module && (children.back() || is_decorated_class_))
             store(children[0], {}, context);
-        if (!children.back()) return;
+        if (!children.back()) return scan(ast_.kind(children[0]) == Syntax::Name ? AstId{} : children[0], context);
         const auto targets = children.first(annotated ? 1 : children.size() - 1);
         for (const AstId target : targets) {
             const bool is_attribute = ast_.kind(target) == Syntax::Attribute;
@@ -132,13 +137,19 @@ private:
         const std::string_view name = source_.name_of(ast_.child(id, 1));
         if (self && (name == "__setattr__" || name == "__getattribute__" || name == "__getattr__"))
             summary_.classes[outer.owner].open = true;
+        scan(ast_.child(id, 0), outer);
+        for (const AstId parameter : ast_.children(ast_.child(id, 3))) scan(ast_.child(parameter, 2), outer);
         for (const AstId parameter : ast_.children(ast_.child(id, 3))) store(ast_.child(parameter, 0), {}, inner);
+        const Outliner::Opening part = outliner_.open();
+        const std::size_t self_bindings = self_bindings_;
         const std::size_t start = returned_.size();
         scan(ast_.child(id, 5), inner);
         if (outer.at.function) {
             store(ast_.child(id, 1), {}, outer);
         } else {
             flush();
+            const bool keeps_self = self && self_bindings_ == self_bindings;
+            outliner_.close(part, id, keeps_self ? std::optional{summary_.classes[outer.owner].offset} : std::nullopt);
             Term term{
                 .is = Term::Is::function, .offset = ast_[id].span.begin, .path = keep_name(ast_.child(id, 1)).text()};
             if (!is_entry(name) && returns_as_written(id)) term.parts = terms_.results(returned_.from(start), inner.at);
@@ -157,6 +168,7 @@ private:
     void definition(AstId id, const Context& outer) {
         const AstId name = ast_.child(id, 1);
         store(name, id, outer);
+        for (const std::size_t head : {0, 3}) scan(ast_.child(id, head), outer);
         const Context inner{static_cast<std::uint32_t>(summary_.classes.size()), {}, {outer.at.function}};
         summary_.classes.push_back({keep_name(name), ast_[id].span.begin});
         for (const AstId base : ast_.children(ast_.child(id, 3))) {
@@ -167,7 +179,9 @@ private:
             }
         }
         const bool was_decorated = std::exchange(is_decorated_class_, ast_[ast_.child(id, 0)].child_count > 0);
+        const Outliner::Opening part = outliner_.open();
         scan(ast_.child(id, 4), inner);
+        if (!outer.at.function) outliner_.close(part, id);
         is_decorated_class_ = was_decorated;
     }
 
@@ -181,10 +195,14 @@ private:
             term.path = keep_name(ast_[bound].span.begin == term.offset ? bound : alias).text();
         }
         if (!bound) return summary_.star_imports.push_back(term);
-        if (context.scope) store(bound, alias, context);
+        if (context.scope) {
+            store(bound, alias, context);
+            outliner_.note(ast_[alias].symbol);
+        }
         record(module, context.scope ? terms_.keep(Terms::hidden_name(alias)) : keep_name(bound), term);
     }
 
+    Outliner outliner_{source_};
     /// Values that are called, looped over or measured, and so reach no code that could change them.
     SideTable<AstId, bool> only_looked_at_;
     /// What the functions being scanned return; none where that is not a value.
