@@ -112,9 +112,9 @@ TEST_CASE("a conditional expression evaluates on one side only what may be skipp
 TEST_CASE("the graph stays valid when an if goes with the match") {
     const Rulebook<py::Module> attention = rules(torch::attention);
     CHECK(rewritten_body("s = x @ x.mT\nif y: s = s + y[0]\nreturn (s.softmax(-1) @ x).contiguous()", attention) ==
-          "return (torch.nn.functional.scaled_dot_product_attention(x, x, x, "
+          "return torch.nn.functional.scaled_dot_product_attention(x, x, x, "
           "attn_mask=torch.atleast_2d(y[0].to(x.dtype)) if y else None, "
-          "scale=1.0)).contiguous()");
+          "scale=1.0).contiguous()");
 }
 
 TEST_CASE("constants match as expressions, within the stated tolerance") {
