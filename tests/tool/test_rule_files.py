@@ -1,6 +1,7 @@
 import textwrap
 
 import pytest
+from behaviour import behaviour
 from harness import graft_opt
 
 HEAD = "import torch\nimport torch.nn.functional as F\nfrom graft.rules import near, operation, rule\n"
@@ -97,7 +98,7 @@ def test_a_value_that_is_used_twice_is_computed_twice(rewritten):
     ("source", "result"),
     [
         ("(a - b) * 2, -( a - b ).T", "lib.fused(a, b) * 2, -lib.fused(a, b).T"),
-        ("(a - b)if(b - a)else(a)", "lib.fused(a, b)if lib.fused(b, a)else(a)"),
+        ("(a - b)if(b - a)else(a)", "lib.fused(a, b) if lib.fused(b, a) else(a)"),
         ("(\n        a - b\n    )", "(\n        lib.fused(a, b)\n    )"),
         ("(a - b  # why\n    )", "(lib.fused(a, b)  # why\n    )"),
         ("((a - b) - (b + a)) / 2", "lib.fused(lib.fused(a, b), b + a) / 2"),
@@ -123,6 +124,32 @@ def test_parentheses_go_with_the_operator_that_had_them(rewritten, source, resul
 )
 def test_an_operand_keeps_its_meaning_in_its_new_place(rewritten, pattern, replacement, source, result):
     assert rewritten(rule_file(pattern, replacement, "x, y"), source) == result
+
+
+@pytest.mark.parametrize(
+    ("imports", "replacement"),
+    [
+        ("", "abs(x) + len(x.shape)"),
+        ("import numpy as np", "x + np.add.reduce([1, 2]).item()"),
+        ("from fractions import Fraction", "x + float(Fraction.from_float(0.5))"),
+        ("import sys", "x + sys.float_info.radix.real"),
+        ("from xml.sax import saxutils", "x + len(saxutils.escape('<'))"),
+    ],
+)
+def test_what_a_replacement_names_can_be_imported(tmp_path, imports, replacement):
+    rules = rule_file("x.exp().log()", replacement, more=imports)
+    (tmp_path / "mine.py").write_text(rules)
+    source = b"def f(x): return x.exp().log()"
+    result = graft_opt("--rules", "mine.py", "-", input=source, cwd=tmp_path).stdout
+    assert b"builtins" not in result
+    assert behaviour(result) == behaviour(f"{imports}\ndef f(x): return {replacement}")
+
+
+def test_a_capture_takes_only_a_value(rewritten):
+    source = "a[1:].exp(), a[:, 1].exp(), a[(*b,)].exp()"
+    assert rewritten(rule_file("x[i].exp()", "fused(x, i)", "x, i"), source) == source.replace(
+        "a[(*b,)].exp()", "lib.fused(a, (*b,))"
+    )
 
 
 def test_a_result_that_python_could_not_read_is_an_error(tmp_path):

@@ -14,8 +14,6 @@ inline std::string runtime_name(const Symbols& symbols) {
     return name;
 }
 
-inline std::string runtime_name(std::string_view text) { return runtime_name(py::parse(std::string{text})->symbols); }
-
 /// The decorator of a `def` that compiles it from its source, as `torch.jit.script` does, and could not read its graph.
 inline py::AstId source_reader(const py::Source& source, py::AstId definition) {
     constexpr std::array<std::string_view, 8> readers{

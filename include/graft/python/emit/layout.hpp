@@ -44,9 +44,6 @@ public:
                (next != source_.line_starts.begin() ? next[-1] : 0);
     }
 
-    /// With its decorators.
-    [[nodiscard]] Span span_of(AstId statement) const { return whole_span(source_.ast, statement); }
-
     /// A line of its own, indented alike, above the logical line that holds `offset`.
     [[nodiscard]] Patch line_above(std::uint32_t offset, std::string_view text) const {
         const std::uint32_t start = line_start(offset);

@@ -68,7 +68,8 @@ private:
     /// `return-x*y` and `(a)*(b)if` are valid, but not with a name in place of the product; `{{` is no field.
     static bool runs_into(std::string_view left, std::string_view right) {
         if (left.empty() || right.empty() || left == byte_order_mark) return false;
-        return is_name_byte(right.front()) ? is_name_byte(left.back()) : left.back() == '{' && right.front() == '{';
+        if (is_name_byte(right.front())) return is_name_byte(left.back()) || left.back() == ')';
+        return left.back() == '{' && right.front() == '{';
     }
 
     [[nodiscard]] Precedence level_of(NodeId node) const {
