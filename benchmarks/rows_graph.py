@@ -47,6 +47,16 @@ def unkind(shape: str) -> Figures:
     return Figures(small, large, "ns/node")
 
 
+def worst_feature() -> Figures:
+    """Ten thousand nodes against a million, for the feature whose time per node grows most."""
+    small, large = (
+        [float(line.split()[1]) for line in subprocess.check_output([built("bench-features"), str(n)]).splitlines()]
+        for n in (10**4, 10**6)
+    )
+    before, after = min(zip(small, large, strict=True), key=lambda pair: pair[0] / pair[1])
+    return Figures(before, after, "ns/node")
+
+
 ROWS = [
     Row("rewrite-vs-mlir-greedy", 15, against("greedy", REWRITE)),
     Row("rewrite-vs-mlir-walk", 2, against("walk", REWRITE)),
@@ -61,4 +71,5 @@ ROWS = [
         Row(f"unkind-{shape}", 0.3, functools.partial(unkind, shape))
         for shape in ("far", "effects", "users", "cascade", "nested", "tiny")
     ),
+    Row("features-scaling", 0.1, worst_feature),
 ]

@@ -6,3 +6,6 @@ target_link_libraries(bench-graph PRIVATE graft::graft MLIRIR MLIRRewrite MLIRTr
 
 add_executable(bench-unkind unkind.cpp)
 target_link_libraries(bench-unkind PRIVATE graft::graft)
+
+add_executable(bench-features features.cpp)
+target_link_libraries(bench-features PRIVATE graft::graft)

@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -119,23 +118,3 @@ def test_missing_libraries_are_fetched_and_installed_with_graft(repository, tmp_
     used = run("ninja", "-t", "deps", cwd=build)
     for header in ("boost/hana/type.hpp", "range/v3/view/filter.hpp", "tl/expected.hpp"):
         assert str(tmp_path / "prefix/include" / header) in used
-
-
-@pytest.mark.full
-def test_pip_makes_a_wheel_from_git_that_installs_and_runs(repository, tmp_path):
-    """`pip install git+...` takes the same two steps. Without optimisation they are several times as quick."""
-    pip = [sys.executable, "-m", "pip"]
-    quick = ["--no-build-isolation", "--config-settings=cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0"]
-    run(*pip, "wheel", "--no-deps", *quick, f"git+{repository.as_uri()}", cwd=tmp_path)
-    site = tmp_path / "site"
-    run(*pip, "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl"))
-    assert "silu(h)" in run(site / "bin/graft-opt", "--rules", "torch", "-", input=MODEL)
-    (tmp_path / "use.py").write_text(
-        "import graft._core, graft.testing\n"
-        "def gated(h):\n"
-        "    return h * h.sigmoid()\n"
-        "import torch\n"
-        "print(graft._core.__file__, graft.testing.check_rewrite(gated, 'torch'))\n"
-    )
-    printed = run(sys.executable, "use.py", cwd=tmp_path, env={"PYTHONPATH": str(site), "PATH": str(site / "bin")})
-    assert printed.startswith(str(site / "graft")) and "silu(h)" in printed

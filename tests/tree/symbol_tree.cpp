@@ -149,3 +149,38 @@ TEST_CASE("order and the next writer agree with a walk, under edits") {
         if (a < b) REQUIRE(tree.next_writer(order[a].id, order[b].id) == writer);
     }
 }
+
+TEST_CASE("order and scope across blocks agree with a walk, under moves") {
+    ToyTree tree;
+    std::vector<BlockHandle> blocks{tree.handle(tree.body())};
+    std::mt19937 random{3};
+    for (int step = 0; step < 150; ++step) {
+        const BlockHandle block = step % 8 == 0 ? blocks[random() % blocks.size()] : blocks.back();
+        const Handle owner =
+            ok(random() % 2 == 0 ? tree.add_in(block, Loop{}) : tree.add_in(block, Branch{}, tree.add_in(block, In{})));
+        for (auto count = 1 + (random() % 2); count > 0; --count) blocks.push_back(ok(tree.add_block(owner)));
+    }
+    const auto around = [&](NodeId node) { return tree.owner(tree.block_of(node)); };
+    for (int round = 0; round < 20; ++round) {
+        const std::vector<Handle> order = tree.nodes();
+        for (int pair = 0; pair < 100; ++pair) {
+            const std::size_t a = random() % order.size();
+            const std::size_t b = random() % order.size();
+            REQUIRE(tree.before(order[a].id, order[b].id) == (a < b));
+
+            NodeId seen_as = order[a].id;
+            while (is<Branch>(tree, around(seen_as))) seen_as = around(seen_as);
+            bool is_inside = false;
+            bool sees = false;
+            for (NodeId node = order[b].id; node; node = around(node)) {
+                is_inside |= node == order[a].id;
+                sees |= tree.block_of(node) == tree.block_of(seen_as);
+            }
+            REQUIRE(is_within(tree, order[b].id, order[a].id) == is_inside);
+            REQUIRE(is_in_scope(tree, order[a].id, tree.block_of(order[b].id)) == sees);
+        }
+        const NodeId moved = order[random() % order.size()].id;
+        const NodeId target = order[random() % order.size()].id;
+        if (!is_within(tree, target, moved)) unchecked(tree).move(moved, target);
+    }
+}

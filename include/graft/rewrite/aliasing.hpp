@@ -9,6 +9,12 @@ namespace graft {
 /// Whether a write can follow `node`. Its block's owner may be a loop, so there any write counts.
 template <Tree T>
 bool may_be_written_after(const T& tree, typename T::Node node) {
+    if constexpr (requires { tree.at_depth(node, 0); }) {
+        // The outermost node has the effects of all within it, so the steps between can be left out.
+        const auto outermost = tree.at_depth(node, 0);
+        if (tree.is_deferred(node) || (outermost != node && has(tree.effects(outermost), Effects::writes))) return true;
+        node = outermost;
+    }
     for (;;) {
         if (next_writer(tree, node, {})) return true;
         node = owner(tree, tree.block_of(node));

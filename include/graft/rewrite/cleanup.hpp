@@ -5,8 +5,8 @@
 #include <cstring>
 #include <graft/rewrite/aliasing.hpp>
 #include <graft/rewrite/report.hpp>
+#include <graft/support/flat_map.hpp>
 #include <graft/support/result.hpp>
-#include <unordered_map>
 
 namespace graft {
 
@@ -41,24 +41,36 @@ struct CommonSubexpressions {
     template <Tree T>
     Result<Report> run(T& tree, const Options& options) const {
         using Node = typename T::Node;
-        std::unordered_map<std::size_t, std::vector<Node>> earlier;
+        using Code = Id<struct CodeTag>;
+        using Link = Id<struct LinkTag>;
+        struct Earlier {
+            Node node{};
+            Link before_it{};
+        };
+        FlatMap<Code, Link> latest;
+        Table<Link, Earlier> earlier;
+        const auto twin_of = [&](Node node, Link link) {
+            // Fields that cannot be hashed put many nodes in one list, and reading it all would take quadratic time.
+            for (int steps = 0; link && steps < 64; ++steps, link = earlier[link].before_it) {
+                if (are_equal(tree, earlier[link].node, node)) return earlier[link].node;
+            }
+            return Node{};
+        };
+
         Report report;
         for (Node node = first_from(tree, tree.body()), next = node; node && report.total < options.stop_after;
              node = next) {
             next = successor(tree, node);
             if (!is_candidate(tree, node)) continue;
-            std::vector<Node>& alike = earlier[hash(tree, node)];
-            // Fields that cannot be hashed put many nodes here, and looking at them all would take quadratic time.
-            const auto last = alike.rbegin() + static_cast<std::ptrdiff_t>(std::min<std::size_t>(alike.size(), 64));
-            const auto twin =
-                std::find_if(alike.rbegin(), last, [&](Node each) { return are_equal(tree, each, node); });
-            if (twin == last || !can_merge(tree, *twin, node)) {
-                alike.push_back(node);
+            Link& alike = latest.at(Code{hash(tree, node) | 1});
+            const Node twin = twin_of(node, alike);
+            if (!twin || !can_merge(tree, twin, node)) {
+                alike = earlier.add({node, alike});
                 continue;
             }
             report.add(name, span_of(tree, node), options);
             for (std::size_t index = 0; index < tree.result_count(node); ++index)
-                unchecked(tree).replace_uses(tree.result(node, index), tree.result(*twin, index));
+                unchecked(tree).replace_uses(tree.result(node, index), tree.result(twin, index));
             unchecked(tree).erase(node);
         }
         return report;
@@ -98,7 +110,7 @@ private:
                 code += std::hash<K>{}(tree.template fields<K>(node));
             }
         });
-        return code;
+        return (code * 0x9E3779B97F4A7C15) >> 32;
     }
 
     template <Tree T>

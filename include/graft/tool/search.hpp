@@ -68,7 +68,7 @@ private:
         add({.path = path, .is_regular_file = S_ISREG(status.st_mode)}, real.empty() ? path : real);
     }
 
-    /// Hidden folders, environments and links to folders are entered only when they are named.
+    /// Hidden folders, caches, environments and links to folders are entered only when they are named.
     void add_folder(const std::string& folder, const std::string& real, bool is_named) {
         const Result<std::vector<Entry>> entries = list(folder);
         if (!entries) return found_.push_back({folder, entries.error()});
@@ -77,7 +77,7 @@ private:
         };
         if (!is_named && std::any_of(entries->begin(), entries->end(), marks_environment)) return;
         for (const auto& [name, type] : *entries) {
-            if (type == DT_DIR ? name.starts_with('.') : !name.ends_with(extension_)) continue;
+            if (type == DT_DIR ? name.starts_with('.') || name == "__pycache__" : !name.ends_with(extension_)) continue;
             std::string path = joined(folder, name);
             std::error_code ignored;
             if (is_excluded(path)) continue;

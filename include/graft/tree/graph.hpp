@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <graft/tree/nesting.hpp>
 #include <graft/tree/notes.hpp>
 #include <graft/tree/order.hpp>
 #include <graft/tree/queries.hpp>
@@ -22,19 +23,15 @@ public:
     using Block = BlockId;
     static constexpr bool may_write = D::may_write;
 
-    Graph() { blocks_.add({}); }
-
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] bool holds(Node node) const { return slots_.holds(node); }
     [[nodiscard]] bool holds(Value value) const {
         const Node node = has_slot(Node{value.index}) ? producer(value) : Node{};
         return holds(node) && value.index - node.index < result_count(node);
     }
-    [[nodiscard]] bool holds(Block block) const {
-        return block == body() || (block.index < blocks_.size() && owner(block));
-    }
+    [[nodiscard]] bool holds(Block block) const { return blocks_.holds(block); }
 
-    [[nodiscard]] Block body() const { return Block{1}; }
+    [[nodiscard]] Block body() const { return Nesting::body; }
     [[nodiscard]] Node first(Block block) const { return blocks_[block].first; }
     [[nodiscard]] Node last(Block block) const { return blocks_[block].last; }
     [[nodiscard]] Node next(Node node) const { return slots_[node].next; }
@@ -63,28 +60,32 @@ public:
     /// One for each use, in no fixed order.
     [[nodiscard]] auto users(Value value) const { return uses_.users(slots_[Node{value.index}].first_use); }
 
-    /// Program order, in which a node comes before what it owns.
-    [[nodiscard]] bool before(Node a, Node b) const {
-        if (block_of(a) != block_of(b)) {
-            const bool b_is_deeper = depth(a) < depth(b);
-            while (block_of(a) != block_of(b)) {
-                if (depth(a) == depth(b) && owner(block_of(a)) == owner(block_of(b))) return block_of(a) < block_of(b);
-                Node& deeper = depth(a) < depth(b) ? b : a;
-                deeper = owner(block_of(deeper));
-            }
-            if (a == b) return b_is_deeper;
-        }
-        return order_.before(*this, a, b);
+    [[nodiscard]] bool sees(Block block, Node definer) const { return blocks_.sees(block, block_of(definer)); }
+    [[nodiscard]] bool is_deferred(Node node) const { return blocks_[block_of(node)].is_deferred; }
+    /// The node around it at this depth; itself if it is no deeper.
+    [[nodiscard]] Node at_depth(Node node, std::uint32_t level) const {
+        return depth(node) <= level ? node : owner(blocks_.at_depth(block_of(node), level + 1));
+    }
+    [[nodiscard]] bool is_within(Node inner, Node outer) const {
+        return inner && at_depth(inner, depth(outer)) == outer;
     }
 
+    /// Program order, in which a node comes before what it owns.
+    [[nodiscard]] bool before(Node a, Node b) const {
+        if (block_of(a) == block_of(b)) return order_.before(*this, a, b);
+        const Node first = at_depth(a, depth(b));
+        const Node second = at_depth(b, depth(a));
+        if (first == second) return first == a;
+        if (block_of(first) == block_of(second)) return order_.before(*this, first, second);
+        const auto [left, right] = blocks_.fork(block_of(first), block_of(second));
+        return owner(left) == owner(right) ? left < right : order_.before(*this, owner(left), owner(right));
+    }
     [[nodiscard]] bool before(Node node, Place place) const {
         if (place.next) return before(node, place.next);
-        const Node end = last(place.block);
-        if (end) return before(node, end) || is_within(*this, node, end);
+        if (const Node end = last(place.block)) return is_within(node, end) || before(node, end);
         const Node outer = owner(place.block);
-        if (node == outer || !is_within(*this, node, outer)) return node == outer || before(node, outer);
-        while (owner(block_of(node)) != outer) node = owner(block_of(node));
-        return block_of(node) < place.block;
+        if (node == outer || !is_within(node, outer)) return node == outer || before(node, outer);
+        return blocks_.at_depth(block_of(node), blocks_[place.block].depth) < place.block;
     }
 
     [[nodiscard]] Node next_writer(Node from, Node limit) const {
@@ -149,7 +150,8 @@ public:
     }
 
     Block add_block(Node node) {
-        const Block block = blocks_.add({.owner = node, .depth = depth(node) + 1});
+        const Block block = blocks_.add(node);
+        blocks_.place(block, block_of(node), info_of(*this, node));
         Owned& owned = owned_.at(node);
         (owned.last ? blocks_[owned.last].next : owned.first) = block;
         return owned.last = block;
@@ -180,12 +182,13 @@ public:
 
     void move(Node node, Place place) {
         if (place.next == node) return;
-        const bool changes_depth = depth(node) != blocks_[place.block].depth;
+        const bool changes_block = block_of(node) != place.block;
         unlink(node);
         link(node, place);
-        if (!changes_depth || !graft::first_block(*this, node)) return;
+        if (!changes_block || !graft::first_block(*this, node)) return;
         for (Node inner = node, end = skip(*this, node); inner != end; inner = successor(*this, inner)) {
-            for (const Block block : blocks_of(*this, inner)) blocks_[block].depth = depth(inner) + 1;
+            for (const Block block : blocks_of(*this, inner))
+                blocks_.place(block, block_of(inner), info_of(*this, inner));
         }
     }
 
@@ -208,18 +211,11 @@ protected:
     bool reuse_ids(bool allowed) { return std::exchange(slots_.reuses_ids, allowed); }
     void retire_ids_of(const Graph& later) {
         slots_.retire_ids_of(later.slots_);
-        while (blocks_.size() < later.blocks_.size()) blocks_.add({});
+        blocks_.retire_ids_of(later.blocks_);
     }
 
 private:
     using Slot = typename Slots<D>::Slot;
-    struct BlockRow {
-        Node first{};
-        Node last{};
-        Node owner{};
-        Block next{};
-        std::uint32_t depth = 0;
-    };
     struct Owned {
         Block first;
         Block last;
@@ -262,7 +258,7 @@ private:
     }
 
     void link(Node node, Place place) {
-        BlockRow& block = blocks_[place.block];
+        Nesting::Row& block = blocks_[place.block];
         Slot& slot = slots_[node];
         slot.block = place.block;
         slot.next = place.next;
@@ -305,7 +301,7 @@ private:
     }
 
     Slots<D> slots_;
-    Table<Block, BlockRow> blocks_;
+    Nesting blocks_;
     SideTable<Node, Owned> owned_;
     Uses uses_;
     FieldStore<typename D::Kinds> fields_;

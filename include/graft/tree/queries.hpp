@@ -191,20 +191,27 @@ typename T::Node successor(const T& tree, typename T::Node node) {
 /// Whether `inner` is `outer`, or lies in its blocks.
 template <class T>
 bool is_within(const T& tree, typename T::Node inner, typename T::Node outer) {
-    while (inner && inner != outer) inner = owner(tree, tree.block_of(inner));
-    return inner == outer;
+    if constexpr (requires { tree.is_within(inner, outer); }) {
+        return tree.is_within(inner, outer);
+    } else {
+        while (inner && inner != outer) inner = owner(tree, tree.block_of(inner));
+        return inner == outer;
+    }
 }
 
 /// Whether a node in `block` can see the values of `definer`, leaving order aside.
 template <class T>
 bool is_in_scope(const T& tree, typename T::Node definer, typename T::Block block) {
-    auto home = tree.block_of(definer);
-    if (home == block) return true;
-    for (auto outer = owner(tree, home); outer && info_of(tree, outer).open_blocks; outer = owner(tree, home))
-        home = tree.block_of(outer);
-    if (!owner(tree, home)) return true;
-    while (block != home && owner(tree, block)) block = tree.block_of(owner(tree, block));
-    return block == home;
+    if constexpr (requires { tree.sees(block, definer); }) {
+        return tree.sees(block, definer);
+    } else {
+        auto home = tree.block_of(definer);
+        for (auto outer = owner(tree, home); outer && info_of(tree, outer).open_blocks; outer = owner(tree, home))
+            home = tree.block_of(outer);
+        if (!owner(tree, home)) return true;
+        while (block != home && owner(tree, block)) block = tree.block_of(owner(tree, block));
+        return block == home;
+    }
 }
 
 /// Whether two nodes are in different blocks of a control-flow graph, whose order says nothing of which runs first.

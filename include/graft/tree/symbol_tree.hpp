@@ -184,7 +184,7 @@ public:
         NodeId user = user_outside(*this, id, [](NodeId) { return false; });
         for (std::size_t index = 0; index < this->result_count(id); ++index) {
             for (const NodeId each : this->users(this->result(id, index))) {
-                if (!is_within(*this, each, id)) user = each;
+                if (!this->is_within(each, id)) user = each;
                 if (user) break;
             }
         }
@@ -232,9 +232,8 @@ private:
         GRAFT_LET(id, node(operand));
         if (operand->id.index - id.index >= this->result_count(id)) return misuse(id, "has no result");
         if (merges) return {};
-        if (!is_in_scope(*this, id, place.block)) return misuse(id, "is in a block that its user cannot see");
-        if (!this->before(id, place) ||
-            (graft::first_block(*this, id) && is_within(*this, this->owner(place.block), id)))
+        if (!this->sees(place.block, id)) return misuse(id, "is in a block that its user cannot see");
+        if (!this->before(id, place) || this->is_within(this->owner(place.block), id))
             return misuse(id, "comes after its user");
         return {};
     }

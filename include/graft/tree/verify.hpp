@@ -7,11 +7,9 @@
 
 namespace graft {
 
-/// Checks a tree in linear time.
 template <Tree T>
 class Verifier {
     using Node = typename T::Node;
-    using Block = typename T::Block;
 
 public:
     explicit Verifier(const T& tree) : tree_(tree) {}
@@ -19,10 +17,7 @@ public:
     [[gnu::cold]] Result<> run() && {
         std::uint32_t count = 0;
         for (const Node node : all_nodes(tree_)) nodes_.at(node).position = ++count;
-        for (const Node node : all_nodes(tree_)) {
-            enter(tree_.block_of(node));
-            GRAFT_TRY(check_operands(node));
-        }
+        for (const Node node : all_nodes(tree_)) GRAFT_TRY(check_operands(node));
         for (const Node node : all_nodes(tree_)) GRAFT_TRY(check_users(node));
         return {};
     }
@@ -33,24 +28,6 @@ private:
         std::uint32_t position = 0;
         std::uint32_t uses = 0;
     };
-    struct BlockFacts {
-        /// The block in which its values are seen: itself, unless its owner leaves it open.
-        Block scope{};
-        bool is_entered = false;
-    };
-
-    /// Keeps `path_` the blocks around the node that the walk is at.
-    void enter(Block block) {
-        if (!path_.empty() && path_.back() == block) return;
-        const Node outer = owner(tree_, block);
-        const Block around = outer ? tree_.block_of(outer) : Block{};
-        while (!path_.empty() && path_.back() != block && path_.back() != around)
-            blocks_.at(path_.pop_back()).is_entered = false;
-        if (!path_.empty() && path_.back() == block) return;
-        const Block scope = outer && info_of(tree_, outer).open_blocks ? blocks_[around].scope : block;
-        blocks_.at(block) = {scope, true};
-        path_.push_back(block);
-    }
 
     Result<> check_operands(Node node) {
         const KindInfo& info = info_of(tree_, node);
@@ -67,7 +44,7 @@ private:
             if (info.merges || crosses_top_level(tree_, definer, node)) continue;
             if (nodes_[definer].position >= nodes_[node].position)
                 return broken(node, "comes before its operand ", index);
-            if (!blocks_[blocks_[tree_.block_of(definer)].scope].is_entered)
+            if (!is_in_scope(tree_, definer, tree_.block_of(node)))
                 return broken(node, "is outside the block of its operand ", index);
         }
         return {};
@@ -90,13 +67,8 @@ private:
         return fail(concat("invalid tree: '", info_of(tree_, node).name, "' ", what...), span_of(tree_, node));
     }
 
-    template <class Key, class Facts>
-    using Map = std::conditional_t<std::is_same_v<Node, NodeId>, SideTable<Key, Facts>, FlatMap<Key, Facts>>;
-
     const T& tree_;
-    Map<Node, NodeFacts> nodes_;
-    Map<Block, BlockFacts> blocks_;
-    Buffer<Block> path_;
+    std::conditional_t<std::is_same_v<Node, NodeId>, SideTable<Node, NodeFacts>, FlatMap<Node, NodeFacts>> nodes_;
 };
 
 /// Checks operand counts, that each value is defined before its uses and in their scope, and the use lists.
