@@ -1,7 +1,7 @@
 #pragma once
 
 #include <graft/anf/module.hpp>
-#include <graft/python/emit/flat/strings.hpp>
+#include <graft/python/emit/strings.hpp>
 
 namespace graft::anf {
 
@@ -22,7 +22,7 @@ protected:
 
     [[nodiscard]] std::string_view text(Symbol symbol) const { return module_.symbols[symbol]; }
 
-    [[nodiscard]] std::string enclosed(Symbol spelling) const { return py::flat::self_contained(text(spelling)); }
+    [[nodiscard]] std::string enclosed(Symbol spelling) const { return py::self_contained(text(spelling)); }
 
     std::string operand(NodeId node, std::size_t index = 0) {
         const NodeId given = module_.source_of(node, index);

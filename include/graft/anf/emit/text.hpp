@@ -2,6 +2,7 @@
 
 #include <graft/anf/module.hpp>
 #include <graft/io/description.hpp>
+#include <graft/python/emit/parameter_list.hpp>
 
 namespace graft::anf {
 
@@ -42,22 +43,12 @@ inline std::string details(const Module& module, NodeId node) {
     }
 }
 
-/// A parameter list as Python writes it, with its `/` and `*`. `spell` gives each parameter without its stars.
+/// `spell` gives each parameter without its stars.
 template <class Spell>
 std::string parameter_list(const Module& module, NodeId function, Spell spell) {
-    std::string list;
-    const auto put = [&](std::string_view part) { (list += list.empty() ? "" : ", ") += part; };
-    ParameterKind previous = ParameterKind::positional;
-    for (const NodeId parameter : module.parameters(function)) {
-        const ParameterKind kind = module.fields<Parameter>(parameter).kind;
-        if (previous == ParameterKind::positional_only && kind != previous) put("/");
-        if (kind == ParameterKind::keyword_only && previous < ParameterKind::variadic) put("*");
-        put(concat(kind == ParameterKind::variadic ? "*" : (kind == ParameterKind::variadic_keywords ? "**" : ""),
-                   spell(parameter)));
-        previous = kind;
-    }
-    if (previous == ParameterKind::positional_only) put("/");
-    return list;
+    py::ParameterList list;
+    for (const NodeId each : module.parameters(function)) list.add(module.fields<Parameter>(each).kind, spell(each));
+    return list.text();
 }
 
 /// Lists one function after another, with no nesting. Values are numbered within each outermost function.
@@ -132,13 +123,11 @@ private:
     void heading(NodeId function) {
         const bool outermost = module_.block_of(function) == module_.body();
         text_ += outermost ? "function " + details(module_, function) : name(function);
-        text_ += concat('(',
-                        parameter_list(module_, function,
-                                       [&](NodeId parameter) {
-                                           const Symbol fallback = module_.fields<Parameter>(parameter).fallback;
-                                           return concat(name(parameter), fallback ? "=" : "", one_line(fallback));
-                                       }),
-                        ')');
+        const auto spell = [&](NodeId parameter) {
+            const Symbol fallback = module_.fields<Parameter>(parameter).fallback;
+            return concat(name(parameter), fallback ? "=" : "", one_line(fallback));
+        };
+        text_ += concat('(', parameter_list(module_, function, spell), ')');
         for (const auto& [flag, value] : module_.note(function).attributes)
             text_ +=
                 concat(' ', one_line(flag), '=', std::visit([](const auto& held) { return spelled(held); }, value));

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <graft/anf/lowering/operations.hpp>
-#include <graft/anf/lowering/truth.hpp>
 
 namespace graft::anf::lowering {
 
@@ -90,27 +89,28 @@ protected:
 private:
     [[nodiscard]] ValueId truth(NodeId node) const { return truths_[node] ? truths_[node] : values_[node]; }
 
+    /// Python asks an object for its truth once, so where that is needed again it is passed beside the value.
     ValueId logical(NodeId node) {
         const bool stops_if = get<py::Logical>(node).op == Operator::logical_or;
-        const Need need = need_of(source_, node);
+        const bool is_test = py::roles::is_only_tested(source_, node);
+        const bool keeps_truth = !is_test && py::roles::is_tested_again(source_, node);
         Join done = join_after(node);
         NodeId operand = source_.source_of(node, 0);
         for (const BlockId block : blocks_of(source_, node)) {
             const Arms arms = branch(truth(operand));
             block_ = stops_if ? arms.yes : arms.no;
-            arrive(done, {need == Need::truth ? boolean(stops_if) : values_[operand],
-                          need == Need::both ? boolean(stops_if) : ValueId{}});
+            arrive(done, {is_test ? boolean(stops_if) : values_[operand], keeps_truth ? boolean(stops_if) : ValueId{}});
             block_ = stops_if ? arms.no : arms.yes;
             operand = run(block);
         }
-        arrive(done, {values_[operand], need == Need::both ? truth(operand) : ValueId{}});
-        const Carried result = go_on(done, need == Need::both ? 2 : 1);
+        arrive(done, {values_[operand], keeps_truth ? truth(operand) : ValueId{}});
+        const Carried result = go_on(done, keeps_truth ? 2 : 1);
         if (result[1]) truths_.at(node) = result[1];
         return result[0];
     }
 
     ValueId comparisons(NodeId node) {
-        const bool is_test = need_of(source_, node) == Need::truth;
+        const bool is_test = py::roles::is_only_tested(source_, node);
         Join done = join_after(node);
         ValueId left = input(node);
         ValueId outcome;

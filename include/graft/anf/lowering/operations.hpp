@@ -1,7 +1,8 @@
 #pragma once
 
 #include <graft/anf/lowering/variables.hpp>
-#include <graft/python/emit/flat/strings.hpp>
+#include <graft/python/emit/roles.hpp>
+#include <graft/python/emit/strings.hpp>
 
 namespace graft::anf::lowering {
 
@@ -92,14 +93,11 @@ private:
         return add(Resolve{{}, Space::super, module_.symbols.borrow("super")}, values_[survey_.receiver(frame)]);
     }
 
-    /// Nothing runs between a call's last argument and the call, and CPython reads a lone `*arguments` only then.
+    /// Nothing runs between a call's last argument and the call.
     [[nodiscard]] bool is_read_by_call(NodeId starred) const {
-        const NodeId user = *source_.users(value_of(starred)).begin();
-        if (!is<py::Call>(source_, user)) return false;
-        return source_.next(starred) == user ||
-               (is<py::Starred>(source_, starred) && source_.source_of(user, 1) == starred &&
-                (source_.operand_count(user) == 2 ||
-                 is<py::Keyword, py::DoubleStarred>(source_, source_.source_of(user, 2))));
+        const NodeId user = py::roles::parent_of(source_, starred);
+        return (is<py::Call>(source_, user) && source_.next(starred) == user) ||
+               py::roles::is_lone_star(source_, starred);
     }
 
     ValueId slice(NodeId node) {
@@ -123,7 +121,7 @@ private:
             }
             return concat('"', literal, '"');
         }
-        const std::string_view quotes = py::flat::closing_of(opening);
+        const std::string_view quotes = py::closing_of(opening);
         // An empty field keeps the last character from running into the closing quotes.
         const bool runs_on = text.ends_with('\\') || text.ends_with(quotes[0]);
         literal = opening;

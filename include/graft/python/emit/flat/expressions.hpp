@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/python/emit/flat/values.hpp>
+#include <graft/python/emit/parameter_list.hpp>
 
 namespace graft::py::flat {
 
@@ -89,25 +90,17 @@ protected:
 
     /// The parameters of a Function or a Lambda, whose defaults start at operand `fallback`. It sets `at` to the body.
     std::string parameters(NodeId node, std::size_t fallback, NodeId& at) {
-        std::string text;
-        const auto add = [&](std::string_view piece) { text += concat(text.empty() ? "" : ", ", piece); };
-        auto previous = ParameterKind::positional;
+        ParameterList list;
         for (at = running(program_, program_.first(program_.first_block(node))); is<Parameter>(program_, at);) {
             const Parameter parameter = program_.fields<Parameter>(at);
-            const ParameterKind kind = parameter.kind;
-            if (previous == ParameterKind::positional_only && kind != previous) add("/");
-            if (kind == ParameterKind::keyword_only && previous < ParameterKind::variadic) add("*");
-            previous = kind;
-            add(kind == ParameterKind::variadic ? "*" : (kind == ParameterKind::variadic_keywords ? "**" : ""));
-            text += concat(name_of(at), annotation(": ", at, Syntax::Parameter, 1));
-            if (parameter.has_default) text += concat('=', take(node, fallback++));
+            list.add(parameter.kind, concat(name_of(at), annotation(": ", at, Syntax::Parameter, 1),
+                                            parameter.has_default ? '=' + take(node, fallback++) : ""));
             // A parameter that lives in memory is stored at once.
             const NodeId next = program_.next(at);
             const bool stores = is<Store>(program_, next) && program_.source_of(next, 0) == at;
             at = running(program_, stores ? program_.next(next) : next);
         }
-        if (previous == ParameterKind::positional_only) add("/");
-        return text;
+        return list.text();
     }
 
     /// The graph leaves annotations in the syntax. This is the child at `index` of a node's origin, after `sign`.

@@ -3,11 +3,13 @@
 // A value's text waits until its user takes it. If a statement must be written first, whatever still waits is assigned
 // to temporaries, in order. So the output evaluates what the graph does, in the graph's order.
 
-#include <graft/python/emit/flat/roles.hpp>
-#include <graft/python/emit/flat/strings.hpp>
+#include <graft/python/emit/roles.hpp>
 #include <graft/python/emit/spell.hpp>
+#include <graft/python/emit/strings.hpp>
 
 namespace graft::py::flat {
+
+using namespace roles;
 
 /// Writes lines, and keeps the text of values and the temporaries that hold them.
 class Values {

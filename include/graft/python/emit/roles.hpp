@@ -4,7 +4,7 @@
 
 #include <graft/python/adapter/program.hpp>
 
-namespace graft::py::flat {
+namespace graft::py::roles {
 
 /// It only ties a variable's definitions together, and runs nothing.
 inline bool is_bookkeeping(const Program& program, NodeId node) { return is<Merge, Undefined>(program, node); }
@@ -56,6 +56,13 @@ inline bool is_plain_target(const Program& program, NodeId target) {
                        [&](NodeId element) { return is_plain_target(program, parent_of(program, element)); });
 }
 
+/// A call iterates over a lone `*argument` last, after it has evaluated its keywords.
+inline bool is_lone_star(const Program& program, NodeId node) {
+    const NodeId call = is<Starred>(program, node) ? parent_of(program, node) : NodeId{};
+    return is<Call>(program, call) && program.source_of(call, 1) == node &&
+           (program.operand_count(call) == 2 || is<Keyword, DoubleStarred>(program, program.source_of(call, 2)));
+}
+
 /// Syntax that has no value of its own, and can only be written within its parent.
 inline bool is_part(const Program& program, NodeId node) {
     if (is<Keyword, Slice>(program, node)) return true;
@@ -64,12 +71,9 @@ inline bool is_part(const Program& program, NodeId node) {
             if (is<Slice>(program, program.source_of(node, index))) return true;
         }
     }
-    if (!is<Format, Starred>(program, node)) return false;
+    if (!is<Format>(program, node)) return is_lone_star(program, node);
     const NodeId parent = parent_of(program, node);
-    if (is<Format>(program, node)) return is<Field>(program, parent) && program.source_of(parent, 0) != node;
-    // A call iterates over a lone `*argument` last, after it has evaluated its keywords.
-    return is<Call>(program, parent) && program.source_of(parent, 1) == node &&
-           (program.operand_count(parent) == 2 || is<Keyword, DoubleStarred>(program, program.source_of(parent, 2)));
+    return is<Field>(program, parent) && program.source_of(parent, 0) != node;
 }
 
 /// A literal, with its sign.
@@ -91,7 +95,7 @@ inline bool is_only_tested(const Program& program, NodeId node) {
         const NodeId parent = parent_of(program, node);
         if (!is<Give>(program, parent)) {
             if (!is<Logical>(program, parent) && !is_negation(program, parent))
-                return is<If, Conditional>(program, parent);
+                return is<If, Conditional, Filter>(program, parent);
             node = parent;
             continue;
         }
@@ -123,4 +127,4 @@ inline bool is_single_step(const Program& program, BlockId block) {
     return operations <= 1;
 }
 
-}  // namespace graft::py::flat
+}  // namespace graft::py::roles

@@ -4,7 +4,7 @@
 
 #include <graft/python/adapter/program.hpp>
 
-namespace graft::py::flat {
+namespace graft::py {
 
 /// `"""` for `rf"""`.
 inline std::string_view closing_of(std::string_view opening) { return opening.substr(opening.find_first_of("\"'")); }
@@ -58,4 +58,4 @@ std::string formatted_string(const Program& program, NodeId format, Spell text) 
     return self_contained(open.empty() ? whole : whole += closing_of(open));
 }
 
-}  // namespace graft::py::flat
+}  // namespace graft::py
