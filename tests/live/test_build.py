@@ -217,6 +217,8 @@ def test_new_layers_take_their_owners_mode_and_old_ones_stay_untouched():
 def test_errors(tmp_path):
     with pytest.raises(TypeError, match="must be a mindspore"):
         Network(3)
+    with pytest.raises(ValueError, match="a LazyLinear has no weights yet"):
+        Network(nn.Sequential(nn.LazyLinear(2))).build()
     scope = {"nn": nn}
     exec("class Hidden(nn.Module):\n def forward(self, x): return x", scope)
     with pytest.raises(ValueError, match=r"cannot read the source of Hidden\.forward"):

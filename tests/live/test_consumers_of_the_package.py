@@ -103,7 +103,10 @@ def test_the_extension_in_the_guide_exports_its_rules(tmp_path):
         (tmp_path / name).write_text(re.search(rf"```{re.escape(language)}\n(.*?)```", GUIDE, re.S)[1])
     run("cmake", "-S", ROOT, "-B", "graft-build", "-G", "Ninja", "-DGRAFT_EXAMPLES=OFF", cwd=tmp_path)
     run("cmake", "--install", "graft-build", "--prefix", "prefix", cwd=tmp_path)
-    places = [f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix;{sysconfig.get_path('purelib')}", f"-DPython_EXECUTABLE={sys.executable}"]
+    places = [
+        f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix;{sysconfig.get_path('purelib')}",
+        f"-DPython_EXECUTABLE={sys.executable}",
+    ]
     run("cmake", "-B", "build", "-G", "Ninja", *places, cwd=tmp_path)
     run("cmake", "--build", "build", cwd=tmp_path)
     run(sys.executable, "use.py", cwd=tmp_path, PYTHONPATH=f"{tmp_path}/build{os.pathsep}{os.environ['PYTHONPATH']}")

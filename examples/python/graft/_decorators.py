@@ -1,6 +1,7 @@
 """Puts a new function in the place of an old one, under the same decorators."""
 
 import copy
+import functools
 from types import CellType, FunctionType
 from typing import Any
 
@@ -17,7 +18,7 @@ def contents(cell: CellType) -> object:
 
 
 def describe_as(function: FunctionType, old: FunctionType) -> None:
-    for name in ("__module__", "__name__", "__qualname__", "__doc__", "__annotations__"):
+    for name in functools.WRAPPER_ASSIGNMENTS:
         setattr(function, name, getattr(old, name))
     vars(function).update(vars(old))
     vars(function).pop("__signature__", None)

@@ -26,7 +26,7 @@ class Edit(NamedTuple):
 
 
 def variable_of(function: FunctionType, name: str) -> object:
-    cell = cells_of(function).get(name)
+    cell = cells_of(function).get(name) if function.__closure__ else None
     return function.__globals__.get(name) if cell is None else contents(cell)
 
 

@@ -1,5 +1,6 @@
 """A live network with the changes that are planned for it. The original is only ever read."""
 
+import functools
 from collections.abc import Callable, Iterable
 from types import FunctionType
 
@@ -41,7 +42,8 @@ class Method:
         """Why it cannot be edited."""
         try:
             _ = self.text
-            rewrap(self.decorated, self.function, self.function)
+            if self.decorated is not self.function:
+                rewrap(self.decorated, self.function, self.function)
         except ValueError as error:
             return str(error)
         return None
@@ -61,6 +63,7 @@ class Instance:
         self.original = original
         self.library = network.library
         self.framework = network.framework
+        self._owners = network.owners
         #: Attributes to add or to replace.
         self.fields: dict[str, object] = {}
         #: All the children of an edited container.
@@ -70,10 +73,8 @@ class Instance:
     def method(self, name: str | None = None, after: type | None = None) -> Method | None:
         """By default the entry method. With `after`, the one that `super()` reaches from that class."""
         name = name or self.framework.entry
-        order = type(self.original).__mro__
-        start = order.index(after) + 1 if after in order else 0
-        index = next((each for each in range(start, len(order)) if name in vars(order[each])), None)
-        return None if index is None else self.method_of(order[index], name)
+        owner = self._owners(type(self.original), after).get(name)
+        return None if owner is None else self.method_of(owner, name)
 
     def method_of(self, owner: type, name: str) -> Method | None:
         key = (type(self.original).__mro__.index(owner), name)
@@ -115,6 +116,14 @@ class Instance:
                     edits[index, name] = edit._replace(code=with_explicit_super(edit.code, method.function))
 
 
+def _owners(cls: type, after: type | None) -> dict[str, type]:
+    """The class that defines each attribute. With `after`, as `super()` sees them from that class."""
+    order = cls.__mro__
+    return {
+        name: each for each in reversed(order[order.index(after) + 1 if after in order else 0 :]) for name in vars(each)
+    }
+
+
 def _calls_through_class(layer: Layer, name: str) -> bool:
     """Whether a layer keeps its class's method in an attribute, which then follows an edit."""
     member = getattr(type(layer), name)
@@ -125,6 +134,7 @@ class Network:
     def __init__(self, root: Layer) -> None:
         self.framework = framework_of(type(root))
         self.library = Library(self.framework, source_of)
+        self.owners: Callable[[type, type | None], dict[str, type]] = functools.cache(_owners)
         self._instances: dict[int, Instance] = {}
         #: By `id` of a layer, what takes its place everywhere.
         self.substitutes: dict[int, Layer] = {}

@@ -103,6 +103,8 @@ def _fold(network: Network, pairs: list[tuple[Layer, Layer]], copies: dict[int, 
 
 def _rewrite_code(network: Network, rules: object, report: Report) -> None:
     for path, layer in network.framework.walk(network.root.original):
+        if network.framework.is_library(type(layer)):
+            continue
         layers = (path[:-1],)
         for method in _reachable(network.instance(layer)):
             file = method.function.__code__.co_filename

@@ -68,7 +68,9 @@ class Torch(Framework):
         return None if issubclass(cls, torch.jit.ScriptModule) else object.__new__(cls)
 
     def finish(self, original: Layer, network: Layer, copies: Iterable[Layer]) -> None:
-        pass
+        # Its hook and its weights are shared, so running either network would break the other.
+        if lazy := [type(each).__name__ for each in copies if "_initialize_hook" in vars(each)]:
+            raise ValueError(f"a {lazy[0]} has no weights yet: run the network once first")
 
     def derived_names(self, cls: type) -> tuple[str, str]:
         # transformers finds a model's outputs by the text of its class.

@@ -97,7 +97,8 @@ def _lower_network(original: Any, flags: Flags, wrap: Wrap | None) -> Network:
     for prefix, layer in planned.framework.walk(lowered.network):
         path, names = prefix[:-1], [] if id(layer) in shared else [planned.framework.entry]
         for name in names:
-            is_method = name == names[0] or isinstance(inspect.getattr_static(layer, name, None), FunctionType)
+            member = vars(layer).get(name, vars(planned.owners(type(layer), None).get(name, object)).get(name))
+            is_method = name == names[0] or isinstance(member, FunctionType)
             method = getattr(layer, name) if is_method else None
             if method is None or getattr(method, "__module__", None) in _BASE_MODULES:
                 continue

@@ -221,3 +221,9 @@ def test_a_layer_of_the_other_framework_is_refused():
     tree = ours.SymbolTree.create(fresh())
     with pytest.raises(TypeError, match="no layer of mindspore"):
         tree.insert(tree.after("relu"), ours.Node.create_call_cell(torch.nn.ReLU(), ["x"]))
+
+
+def test_a_network_that_is_itself_a_container():
+    tree = ours.SymbolTree.create(nn.SequentialCell(nn.ReLU(), nn.Tanh()))
+    tree.erase("ReLU")
+    assert (tree.get_network()(X) == nn.Tanh()(X)).all()

@@ -3,12 +3,15 @@
 import ast
 import importlib.util
 import inspect
+import random
 import textwrap
 
 import pytest
 import torch
+from behaviour import behaviour
 from graft._core import editing
 from graft.rewrite import Node, NodeType, SymbolTree
+from random_programs import program
 
 
 def spilled(text):
@@ -46,6 +49,20 @@ def test_the_standard_library():
     parser.add_argument("-n", type=int, nargs="+")
     assert parser.parse_args(["-n", "1", "2"]).n == [1, 2]
     assert "-n N [N ...]" in parser.format_help()
+
+
+def test_random_programs_with_some_intermediates_written_out():
+    def quietly(text):
+        """A test such as `a or b` that is put in a variable has its truth taken once more."""
+        return behaviour(text + "Loud = int\n")
+
+    for seed in range(300):
+        source, choices = program(seed), random.Random(seed)
+        function = editing.Function(source, False, lambda path: 0, editing.Namer())
+        nodes = [each for each in function.nodes(True) if each.type != NodeType.Input.value]
+        for node in choices.sample(nodes, len(nodes) // 3):
+            function.insert(node, choices.random() < 0.5, "pass", "")
+        assert quietly(function.code()) == quietly(source), f"{source}\nbecame\n{function.code()}"
 
 
 @pytest.mark.full

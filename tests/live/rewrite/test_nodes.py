@@ -174,6 +174,21 @@ def test_a_chain_matches_only_where_fusing_keeps_the_result(tree_of, case):
     assert torch.equal(result(tree), tree.get_origin_network()(X.clone()))
 
 
+class Residual(nn.Sequential):
+    def forward(self, x):
+        for each in self:
+            x = x + each(x)
+        return x
+
+
+@pytest.mark.parametrize("container", [nn.Sequential, Residual])
+def test_a_network_that_is_itself_a_container(container):
+    tree = SymbolTree.create(container(nn.ReLU(), nn.Tanh(), nn.Sigmoid()))
+    tree.erase("ReLU")
+    assert PatternEngine([nn.Tanh, nn.Sigmoid], Fuse()).apply(tree) == (container is nn.Sequential)
+    assert torch.equal(result(tree), container(nn.Tanh(), nn.Sigmoid())(X))
+
+
 def test_a_pattern_with_two_inputs(tree_of):
     class First(Replacement):
         def build(self, pattern, is_chain_pattern, matched):

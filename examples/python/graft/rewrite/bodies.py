@@ -28,9 +28,10 @@ class Body:
         self.self_name = code.co_varnames[0] if method.layer is not None and code.co_argcount else None
         #: What edits have imported, by the names that it has here.
         self.imported: dict[str, Any] = {}
+        self._is_sequential = tree.instance.framework.is_sequential(method.layer)
         self._nodes: dict[int, Node] = {}
         resolve = functools.cache(self.resolve)
-        classify = functools.cache(lambda path: tree.forest.type_of(resolve(path)).value)
+        classify = functools.cache(lambda path: self._type_of(resolve(path)).value)
         self.function = editing.Function(method.text, bool(self.self_name), classify, tree.names)
         tree.bodies[method] = self
         tree.attributes.update(code.co_names)
@@ -41,6 +42,13 @@ class Body:
 
     def resolve(self, path: str) -> Any:
         return follow(self.tree.forest.network, path, self._variable)
+
+    def _type_of(self, value: object) -> NodeType:
+        framework = self.tree.instance.framework
+        # A container's own method loops over `self`.
+        if value is self.method.layer and isinstance(value, framework.sequences + framework.lists):
+            return NodeType.CellContainer
+        return self.tree.forest.type_of(value)
 
     def _variable(self, name: str) -> object:
         if name == self.self_name:
@@ -69,7 +77,7 @@ class Body:
         self._nodes[handle.index] = node
         node.scope, node.handle = self, handle
         if not handle.is_call:
-            if node.type in (NodeType.CallMethod, NodeType.CellContainer):
+            if node.type in (NodeType.CallMethod, NodeType.CellContainer) and not self._is_sequential:
                 self.tree.forest.taken_apart.update(id(resolve(text)) for _, text in handle.operands[:1])
             if node.type is not NodeType.CellContainer:
                 return node

@@ -42,6 +42,9 @@ def member(network: Network, owner: Any, name: str) -> Any:
     if isinstance(owner, ModuleType):
         return vars(owner).get(name, UNKNOWN)
     if network.framework.is_layer(owner):
+        if name == "cell_list" and isinstance(owner, network.framework.sequences):
+            # MindSpore's copy of the children, which follows their edits.
+            return owner
         own = vars(owner)
         tables = (own.get(each, {}) for each in (*network.framework.stores, "_primitives"))
         for table in (network.instance(owner).fields, own, *tables):

@@ -18,6 +18,10 @@ protected:
     }
     [[nodiscard]] Mentions mentions(AstId id) const { return {source_, id, listing_.symbols}; }
 
+    [[nodiscard]] bool is_local(Symbol name) const {
+        return listing_.is_written(name) && !listing_.outer.contains(name);
+    }
+
     NodeId add(Record record) {
         record.position = position_;
         const NodeId node = listing_.add(std::move(record), owner_, next_);
@@ -33,8 +37,8 @@ protected:
         Span span = ast_[id].span;
         AstId base = id;
         while (ast_.kind(base) == Syntax::Attribute) base = ast_.child(base, 0);
-        const bool is_container =
-            iterated_ && base != id && classify_(slice(span.begin, span.end)) == NodeType::cell_container;
+        const bool is_container = iterated_ && (base != id || is_self(id)) &&
+                                  classify_(slice(span.begin, span.end)) == NodeType::cell_container;
         if (is_container) base = id;
         if (flatten && flattens_ && depth_ < deepest && (is_container || is_operation(base))) {
             const std::string& text = *source_.text;
@@ -146,8 +150,9 @@ private:
         const Syntax kind = ast_.kind(id);
         return !is_literal(id) && kind != Syntax::Name && kind != Syntax::Starred && kind != Syntax::Slice;
     }
-    [[nodiscard]] bool is_local(Symbol name) const {
-        return listing_.is_written(name) && !listing_.outer.contains(name);
+    [[nodiscard]] bool is_self(AstId id) const {
+        return ast_.kind(id) == Syntax::Name &&
+               listing_[Listing::root].assigns(listing_.symbols.find(source_.name_of(id)));
     }
 
     NodeId temporary(AstId id) {
@@ -188,7 +193,8 @@ private:
         record.name = is_literal(id)                  ? "constant_assign"
                       : ast_.kind(id) == Syntax::Name ? "name_assign"
                                                       : "attribute_assign";
-        if (ast_.kind(id) == Syntax::Attribute && classify_(record.path) == NodeType::cell_container) {
+        if ((ast_.kind(id) == Syntax::Attribute || (iterated && is_self(id))) &&
+            classify_(record.path) == NodeType::cell_container) {
             record.type = NodeType::cell_container;
             record.name = record.path;
         }

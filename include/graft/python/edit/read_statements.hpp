@@ -147,7 +147,8 @@ private:
             if (kind == Syntax::AugAssign) record.reads = mentions(parts[0]).reads;
             const bool updates_name = kind == Syntax::AugAssign && ast_.kind(parts[0]) == Syntax::Name;
             if (updates_name) record.reads = mentions(parts[0]).writes;
-            if (parts.back()) cut(record, done, parts.back(), kind == Syntax::Return || updates_name);
+            if (parts.back())
+                cut(record, done, parts.back(), kind == Syntax::Return || (updates_name && is_local(record.reads[0])));
             record.tail = slice(done, span.end);
         } else {
             record = {
