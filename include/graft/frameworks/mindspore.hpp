@@ -8,7 +8,11 @@ namespace graft {
 /// Each operation names its parameters as PyTorch's does, so that one pattern serves both.
 struct MindSpore {
     static py::Framework framework() {
-        return {"mindspore", {{"mindspore", "ms"}}, {{"mindspore.ops", "mindspore.ops.operations"}}};
+        return {.package = "mindspore",
+                .tensor = "mindspore.Tensor",
+                .layers = {"mindspore.nn", "Cell", "SequentialCell", "CellList", "CellDict", "construct"},
+                .customary_names = {{"mindspore", "ms"}},
+                .layers_also_in = {{"mindspore.ops", "mindspore.ops.operations"}}};
     }
 
     static constexpr std::string_view anything = py::row::anything;

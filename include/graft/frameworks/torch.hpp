@@ -6,7 +6,12 @@ namespace graft {
 
 /// What is known of PyTorch. A call that is not here may do anything.
 struct Torch {
-    static py::Framework framework() { return {"torch", {{"torch.nn.functional", "F"}}}; }
+    static py::Framework framework() {
+        return {.package = "torch",
+                .tensor = "torch.Tensor",
+                .layers = {"torch.nn", "Module", "Sequential", "ModuleList", "ModuleDict", "forward"},
+                .customary_names = {{"torch.nn.functional", "F"}}};
+    }
 
     static constexpr std::string_view unary = "input, *, !out=None";
     static constexpr std::string_view anything = py::row::anything;

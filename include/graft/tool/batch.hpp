@@ -93,8 +93,8 @@ private:
         for_each_job("reading", [&](Job& job, const Outcome& outcome) -> Result<> {
             GRAFT_TRY(load(job, outcome.path));
             summaries[index_of(job)] = std::make_shared<const typename A::Summary>(adapter.summarise(*job.document));
-            // Reading a file again costs less than the memory to keep it.
-            if (can_be_read_again(outcome.path)) job.release();
+            // Reading a file again costs less than the memory to keep it. A pipe cannot be read again.
+            if (outcome.is_regular_file) job.release();
             return {};
         });
         auto readable = summaries;
@@ -110,12 +110,6 @@ private:
                                                                                              std::size_t index) {
             return adapter.read_again(std::move(input), *summaries[index], sieve);
         };
-    }
-
-    /// A pipe cannot.
-    static bool can_be_read_again(const std::string& path) {
-        std::error_code ignored;
-        return path != standard_input && std::filesystem::is_regular_file(path, ignored);
     }
 
     Result<> process(Job& job, Outcome& outcome) const {

@@ -38,6 +38,7 @@ RMS = "return x * torch.rsqrt(x.pow(self.n).mean(-1, keepdim=True) + 1e-6)"
         ("pass", "act = nn.Sigmoid(); act.forward = torch.tanh; return x * act(x)", False),
         ("pass", "act = nn.Sigmoid(); act.register_forward_hook(lambda *a: t(2)); return x * act(x)", False),
         ("pass", "s = nn.Sequential(nn.Sigmoid()); swap(s); return x * s[0](x)", False),
+        ("self.a = self.b = nn.Sigmoid(); self.b.forward = torch.tanh", "return x * self.a(x)", False),
         ("self.act = make()", "return x * self.act(x)", True),
         ("self.block = Block()", "return x * self.block.act(x)", True),
         ("self.block = Block(); self.block.act = nn.Tanh()", "return x * self.block.act(x)", False),
@@ -73,3 +74,18 @@ def test_a_rule_sees_through_files(tmp_path):
     assert b"silu(x)" in graft_opt("--rules", "torch", "--diff", tmp_path).stdout
     (tmp_path / "sub.py").write_text("import net\nclass Sub(net.Net):\n    act = abs\n")
     assert graft_opt("--rules", "torch", "--diff", tmp_path).stdout == b""
+
+
+@pytest.mark.parametrize(
+    ("patch", "fires"),
+    [
+        ("torch.Tensor.sigmoid = f", False),
+        ("from torch import Tensor as T\nsetattr(T, name, f)", False),
+        ("def g():\n import torch as t\n T = t.Tensor\n T.sigmoid = f", False),
+        ("torch.Tensor.tanh = f", True),
+    ],
+)
+def test_a_method_that_another_file_patches_is_unknown(tmp_path, patch, fires):
+    (tmp_path / "patch.py").write_text(f"import torch\n{patch}\n")
+    (tmp_path / "model.py").write_text("import torch\ndef f(x): return x * x.sigmoid()\n")
+    assert (b"silu" in graft_opt("--rules", "torch", "--diff", tmp_path).stdout) == fires

@@ -19,10 +19,13 @@ inline Call classify_call(const Program& program, std::span<const ValueId> opera
         first = table.find(meaning->is == Meaning::Is::instance ? Spelling::Form::layer : Spelling::Form::function,
                            meaning->path);
     } else if (is<Attribute>(program, callee)) {
-        first = table.find(Spelling::Form::method, program.source.symbols[program.fields<Attribute>(callee).name]);
+        const std::string_view method = program.source.symbols[program.fields<Attribute>(callee).name];
+        first = table.find(Spelling::Form::method, method);
         const Meaning* receiver = program.origins[program.source_of(callee, 0)].meaning;
         const bool is_known = receiver != nullptr && receiver->is != Meaning::Is::unknown;
-        if (first && (is_known || !fits(sort_of(program, program.operand(callee, 0)), Sort::tensor))) return {};
+        if (first && (is_known || !fits(sort_of(program, program.operand(callee, 0)), Sort::tensor) ||
+                      program.names->patches_tensors(method)))
+            return {};
     }
     Call call{{}, {}, Effects::none};
     for (SpellingId id = first; id; id = table[id].alternative) {

@@ -180,8 +180,7 @@ private:
         std::size_t end = path_.find('.');
         for (std::size_t next = path_.find('.', end + 1); next != std::string_view::npos;
              next = path_.find('.', end + 1)) {
-            const char initial = path_[std::exchange(end, next) + 1];
-            if (initial >= 'A' && initial <= 'Z') break;
+            if (is_capitalised(path_.substr(std::exchange(end, next) + 1))) break;
         }
         return path_.substr(0, end);
     }

@@ -99,11 +99,12 @@ protected:
     }
 
     /// A class outside the given files that is known to leave its subclasses' fields alone.
-    static bool is_plain_base(const Meaning* base) {
+    [[nodiscard]] bool is_plain_base(const Meaning* base) const {
         if (base == nullptr || base->subject != nullptr) return false;
         const std::string_view package = first_part(base->path);
-        return is_network_base(base->path) || container_of(base->path) != Meaning::Container::none ||
-               package == "builtins" || package == "abc" || package == "typing";
+        return is_network_base(*spellings_, base->path) ||
+               container_of(*spellings_, base->path) != Meaning::Container::none || package == "builtins" ||
+               package == "abc" || package == "typing";
     }
 
 private:

@@ -48,8 +48,8 @@ public:
     }
     const Meaning* of_sort(Sort sort) { return sort == Sort::unknown ? nullptr : make({.sort = sort}); }
     /// Something outside the given files.
-    const Meaning* external(const std::string& path) {
-        return remembered(nullptr, path, [&] { return make({.is = Meaning::Is::named, .path = path}); });
+    const Meaning* external(std::string_view path) {
+        return remembered(nullptr, path, [&] { return make({.is = Meaning::Is::named, .path = std::string{path}}); });
     }
 
     static const Project::Class* subject_of(const Meaning* meaning) {

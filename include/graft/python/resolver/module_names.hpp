@@ -36,7 +36,7 @@ protected:
         } else {
             // A framework is known by its table, even when its own files are given.
             if (spellings_->framework_of(name) == nullptr) module = project_->top_level(first_part(name), importer);
-            if (module == nullptr) return meanings_.external(std::string{name});
+            if (module == nullptr) return meanings_.external(name);
             rest.remove_prefix(first_part(name).size());
         }
         while (module != nullptr && !rest.empty()) {

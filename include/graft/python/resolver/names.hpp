@@ -105,6 +105,9 @@ public:
     /// Every identifier by which code could reach an operation.
     virtual std::span<const std::string_view> identifiers(const Operation& operation) = 0;
 
+    /// Whether a tensor's method of this name may not be the framework's.
+    virtual bool patches_tensors(std::string_view /*method*/) { return false; }
+
     /// What the call that begins at this offset returns.
     virtual const Meaning* result(const Meaning& /*callee*/, std::span<const Meaning::Argument> /*arguments*/,
                                   std::uint32_t /*offset*/) {

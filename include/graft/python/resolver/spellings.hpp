@@ -133,9 +133,18 @@ struct Spelling {
 
 /// A package whose import loads all the modules that its rows name.
 struct Framework {
+    /// The module that has its layers, the last names of the classes that networks are built from, and the method that
+    /// calling one runs.
+    struct Layers {
+        std::string_view module, base, sequence, list, dictionary, entry;
+    };
+
     std::string_view package;
+    /// The class whose methods the table has.
+    std::string_view tensor{};
+    Layers layers{};
     /// Modules, and the names that they are usually imported under.
-    std::vector<std::pair<std::string_view, std::string_view>> customary_names;
+    std::vector<std::pair<std::string_view, std::string_view>> customary_names{};
     /// Modules, and other modules that hold the same layers. It applies to the rows that are added after it.
     std::vector<std::pair<std::string_view, std::string_view>> layers_also_in{};
 };

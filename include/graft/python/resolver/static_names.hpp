@@ -40,6 +40,12 @@ public:
         return made != nullptr && made->is == Meaning::Is::instance ? meanings_.without_children(made) : nullptr;
     }
 
+    bool patches_tensors(std::string_view method) override {
+        const auto frameworks = spellings_->frameworks();
+        return std::any_of(frameworks.begin(), frameworks.end(),
+                           [&](const Framework& each) { return is_patched(*meanings_.external(each.tensor), method); });
+    }
+
 private:
     using Arguments = std::vector<Meaning::Argument>;
 
@@ -138,7 +144,7 @@ private:
         if (callee == nullptr || callee->is != Meaning::Is::named) return nullptr;
         if (const auto found = functions_.find(callee); found != functions_.end()) return factory_result(found->second);
         const SpellingId layer = spellings_->find(Spelling::Form::layer, callee->path);
-        if (!layer && class_of(callee) == nullptr && !is_layer_class(callee->path))
+        if (!layer && class_of(callee) == nullptr && layers_with(*spellings_, callee->path) == nullptr)
             return meanings_.of_sort(result_sort(callee));
         if (is_altered(*callee, layer, *where.module)) return meanings_.of_sort(Sort::other);
 
@@ -149,7 +155,7 @@ private:
                          .subject = callee->subject,
                          .definition = callee->definition,
                          .construction = Meaning::Site{where.module->summary->path, term.offset},
-                         .container = container_of(callee->path)};
+                         .container = container_of(*spellings_, callee->path)};
         bool holds_arguments = true;
         if (class_of(callee) != nullptr) {
             const Lineage lineage = with_bases({*class_of(callee)});
@@ -177,19 +183,21 @@ private:
 
     /// Finds whether an instance of a user's class is a network or a container.
     void describe(Meaning& instance, const Lineage& lineage) {
+        const auto is_root = [&](const Meaning* base) { return is_network_base(*spellings_, base->path); };
         const Meaning* base = nullptr;
         for (const Meaning* each : lineage.outside) {
-            if (each == nullptr || (!is_plain_base(each) && !is_layer_class(each->path))) return;
-            if (!is_layer_class(each->path)) continue;
-            if (base != nullptr && !is_network_base(base->path) && !is_network_base(each->path) && base != each) return;
-            if (base == nullptr || is_network_base(base->path)) base = each;
+            const bool is_layer = each != nullptr && layers_with(*spellings_, each->path) != nullptr;
+            if (!is_layer && !is_plain_base(each)) return;
+            if (!is_layer) continue;
+            if (base != nullptr && !is_root(base) && !is_root(each) && base != each) return;
+            if (base == nullptr || is_root(base)) base = each;
         }
         if (base == nullptr || !stores_to(lineage, std::string_view{"__call__"}).empty()) return;
         instance.sort = Sort::other;
-        const std::string_view entry = is_under(base->path, "mindspore") ? "construct" : "forward";
+        const std::string_view entry = layers_with(*spellings_, base->path)->entry;
         if (stores_to(lineage, entry).empty()) {
-            instance.container = container_of(base->path);
-        } else if (is_network_base(base->path) || lineage.classes.size() == 1 || lineage.outside.size() == 1) {
+            instance.container = container_of(*spellings_, base->path);
+        } else if (is_root(base) || lineage.classes.size() == 1 || lineage.outside.size() == 1) {
             instance.entry = overriding(lineage, entry);
         }
     }

@@ -120,7 +120,8 @@ protected:
     /// What calling this layer does is no longer what its class says.
     void alter(AstId layer, const Context& context) {
         if (is_self(layer, context)) return;
-        summary_.alters_layers |= ast_.kind(layer) != Syntax::Attribute;
+        // Any other field or variable may hold the same layer.
+        summary_.alters_layers = true;
         if (ast_.kind(layer) == Syntax::Name) record(foreign, keep_name(layer));
         reconfigure(layer, context);
     }

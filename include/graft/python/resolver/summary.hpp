@@ -106,7 +106,7 @@ struct Summary {
     std::span<const Alias> aliases;
     /// Hashes of the attributes of other objects than `self` whose items it changes.
     std::vector<std::uint32_t> changed_containers;
-    /// It hooks, or replaces the entry of, an object that cannot be traced.
+    /// It hooks some layer, or replaces its entry.
     bool alters_layers = false;
     /// It writes to `globals()`.
     bool open = false;

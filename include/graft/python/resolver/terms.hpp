@@ -126,9 +126,9 @@ public:
             const AstId made = value ? through_locals(value, at) : AstId{};
             if (ast_.kind(made) != Syntax::Call) return false;
             const AstId callee = ast_.child(made, 0);
-            const std::string_view name = source_.name_of(callee);
+
             return ast_.kind(callee) == Syntax::Name || is_method(callee, at) ||
-                   (ast_.kind(callee) == Syntax::Attribute && name[0] >= 'A' && name[0] <= 'Z');
+                   (ast_.kind(callee) == Syntax::Attribute && is_capitalised(source_.name_of(callee)));
         };
         if (!std::all_of(values.begin(), values.end(), may_construct)) return nullptr;
         return parts(values.size(), false, [&](std::size_t index) { return Assignment{{}, of(values[index], at)}; });

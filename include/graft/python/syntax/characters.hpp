@@ -9,6 +9,8 @@ namespace graft::py {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_hex_digit(char c) { return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f'); }
+/// As the name of a class is.
+constexpr bool is_capitalised(std::string_view name) { return !name.empty() && name[0] >= 'A' && name[0] <= 'Z'; }
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 /// Whether a byte can be part of a name. Those beyond ASCII are checked by `normal_name`.

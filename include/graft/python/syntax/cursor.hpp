@@ -6,8 +6,8 @@
 
 namespace graft::py::parsing {
 
-/// Above the nesting that CPython can compile, and within an 8 MB stack.
-inline constexpr std::size_t max_nesting = 4000;
+/// CPython's parser has this many frames. It fits a stack of 8 MB.
+inline constexpr std::size_t max_nesting = 6000;
 
 /// The parser's place in the tokens, and its means of making nodes. After an error it stands at `end` for good,
 /// so no rule needs to check for one: every loop ends there, and the tree is thrown away.
