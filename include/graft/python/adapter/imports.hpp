@@ -171,8 +171,7 @@ private:
     [[nodiscard]] bool seems_related(const Program& program, const ImportSite& site) const {
         const std::string_view name =
             program.source.symbols[program.fields<Import>(program.source_of(site.binding, 0)).name];
-        const std::vector<std::string_view> parts = split(path_, '.');
-        return name == customary_name(program, home()) || std::find(parts.begin(), parts.end(), name) != parts.end();
+        return path_.find(name) != std::string_view::npos || name == customary_name(program, home());
     }
 
     /// What to import: all but the last part, and nothing beyond what is named like a class.

@@ -45,6 +45,8 @@ public:
 
     explicit Outliner(const Source& source) : source_(source), seen_in_(2 * source.symbols.size()) {
         keys_.reserve(source.ast.size());
+        hashes_.reserve(source.ast.size());
+        parts_.reserve(source.ast.size() / 32);
     }
 
     void note(Symbol identifier, bool is_field = false) {

@@ -110,9 +110,12 @@ private:
 
     static Arguments arguments_of(const Term& call) {
         Arguments arguments;
-        for (const std::string_view line : split(call.detail, '\n'))
+        arguments.reserve(static_cast<std::size_t>(std::count(call.detail.begin(), call.detail.end(), '\n')));
+        for (std::string_view rest = call.detail; !rest.empty(); rest.remove_prefix(rest.find('\n') + 1)) {
+            const std::string_view line = rest.substr(0, rest.find('\n'));
             arguments.push_back(
                 {std::string{line.substr(0, line.find('='))}, std::string{line.substr(line.find('=') + 1)}});
+        }
         return arguments;
     }
 

@@ -25,6 +25,10 @@ protected:
     Stores(const Source& source, std::string path) : source_(source), ast_(source.ast), terms_(source, summary_) {
         summary_.path = std::move(path);
         summary_.arena = std::make_unique<std::pmr::monotonic_buffer_resource>(source.symbols.size() * 8);
+        recorded_.reserve(source.symbols.size());
+        order_.reserve(source.symbols.size());
+        aliases_.reserve(source.symbols.size());
+        roles_.reserve(source.symbols.size());
         const auto give = [&](Role role, std::initializer_list<std::string_view> names) {
             for (const std::string_view name : names) {
                 if (const Symbol symbol = source.symbols.find(name)) roles_.at(symbol) = role;
@@ -73,9 +77,7 @@ protected:
         for (const Assignment& each : summary_.globals) {
             if (!each.name.text().starts_with('@')) add_alias(each.name, each.term, true);
         }
-        const std::span<Summary::Alias> aliases = terms_.room<Summary::Alias>(aliases_.size());
-        std::uninitialized_copy(aliases_.begin(), aliases_.end(), aliases.begin());
-        summary_.aliases = aliases;
+        summary_.aliases = terms_.keep_all(aliases_.from(0));
     }
 
     /// `value` is none if it is not known.

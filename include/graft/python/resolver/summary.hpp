@@ -82,7 +82,7 @@ struct Summary {
         /// What its body binds, and what its methods assign to `self`.
         std::span<const Assignment> fields{};
         /// Hashes of the fields that it uses otherwise than by calling them or their items, or looping over them.
-        std::vector<std::uint32_t> escaping{};
+        std::span<const std::uint32_t> escaping{};
         /// It may set fields under names that are computed.
         bool open = false;
     };

@@ -65,7 +65,7 @@ private:
         if (is_field) {
             Summary::Class& owner = summary_.classes[context.owner];
             owner.open |= role == Role::field_table;
-            if (!only_looked_at_[id]) owner.escaping.push_back(source_.symbols.hash_of(ast_[id].symbol));
+            if (!only_looked_at_[id]) escaping_.push_back(source_.symbols.hash_of(ast_[id].symbol));
         } else if (role == Role::mutator) {
             change_items(object, context);
         } else if (role == Role::hook) {
@@ -81,7 +81,7 @@ private:
         if (role == Role::setter) call_setter(id, context);
         for (const AstId part : parts.first(role == Role::getter && context.at.self ? parts.size() : 0)) {
             const std::string_view name = first_part(string_text(source_, part));
-            if (!name.empty()) summary_.classes[context.owner].escaping.push_back(Symbols::hash(name));
+            if (!name.empty()) escaping_.push_back(Symbols::hash(name));
         }
         for (const AstId part : role == Role::inspector ? parts : parts.first(1)) only_looked_at_.at(part) = true;
     }
@@ -180,7 +180,10 @@ private:
         }
         const bool was_decorated = std::exchange(is_decorated_class_, ast_[ast_.child(id, 0)].child_count > 0);
         const Outliner::Opening part = outliner_.open();
+        const std::size_t escaped = escaping_.size();
         scan(ast_.child(id, 4), inner);
+        summary_.classes[inner.owner].escaping = terms_.keep_all(escaping_.from(escaped));
+        escaping_.truncate(escaped);
         if (!outer.at.function) outliner_.close(part, id);
         is_decorated_class_ = was_decorated;
     }
@@ -207,6 +210,8 @@ private:
     SideTable<AstId, bool> only_looked_at_;
     /// What the functions being scanned return; none where that is not a value.
     Buffer<AstId> returned_;
+    /// For the classes being scanned.
+    Buffer<std::uint32_t> escaping_;
     bool is_decorated_class_ = false;
 };
 

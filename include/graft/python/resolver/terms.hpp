@@ -64,6 +64,12 @@ public:
     std::span<T> room(std::size_t count) {
         return {std::pmr::polymorphic_allocator<>{summary_.arena.get()}.allocate_object<T>(count), count};
     }
+    template <class T>
+    std::span<const T> keep_all(std::span<const T> items) {
+        const std::span<T> copy = room<T>(items.size());
+        std::uninitialized_copy(items.begin(), items.end(), copy.begin());
+        return copy;
+    }
     std::string_view keep(std::string_view text) {
         char* const copy = room<char>(text.size() + 1).data();
         return {copy, std::copy(text.begin(), text.end(), copy)};

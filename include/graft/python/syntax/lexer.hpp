@@ -19,6 +19,8 @@ public:
         : source_(source), text_(source.text->c_str()), end_(text_ + source.text->size()), names_(source.text->size()) {
         for (const std::string_view word : reserved_words) source_.symbols.borrow(word);
         tokens.reserve(source.text->size() / 5);
+        source_.line_starts.reserve(source.text->size() / 64);
+        source_.comments.reserve((source.text->size() / 256) + 16);
         indents_.push_back({});
         const char* end =
             read_tokens(start_line(text_ + (source.text->starts_with(byte_order_mark) ? byte_order_mark.size() : 0)));

@@ -111,25 +111,34 @@ private:
         return detailed(make(Syntax::TypeParameter, begin, {bound, limit, fallback}), kind);
     }
 
-    std::string dotted_name() {
-        std::string path{source_.symbols[expect(Tok::name, "a module's name").symbol]};
-        while (accept(Tok::dot)) (path += '.') += source_.symbols[expect(Tok::name, "a name after '.'").symbol];
-        return path;
+    void dotted_name() {
+        expect(Tok::name, "a module's name");
+        while (accept(Tok::dot)) expect(Tok::name, "a name after '.'");
+    }
+
+    /// The names and dots from this token up to here, as one symbol.
+    Symbol path_from(const Token& first) {
+        path_.clear();
+        for (const Token* token = &first; token != &peek() && !error(); ++token)
+            path_ += token->symbol ? source_.symbols[token->symbol] : token->span.in(*source_.text);
+        const std::string_view written = std::string_view{*source_.text}.substr(first.span.begin, path_.size());
+        return written == path_ ? source_.symbols.borrow(written) : source_.symbols.intern(path_);
     }
 
     /// With `as`, the bound Name ends where the alias does and begins after it.
     AstId alias(bool dotted) {
         const Token& first = peek();
-        const Symbol imported =
-            dotted ? source_.symbols.intern(dotted_name()) : expect(Tok::name, "a name to import").symbol;
+        dotted ? dotted_name() : (void)expect(Tok::name, "a name to import");
+        const Symbol imported = dotted ? path_from(first) : first.symbol;
         return named(make(Syntax::Alias, first.span.begin, {accept(Tok::kw_as) ? binder() : binder(first)}), imported);
     }
 
     AstId import_from() {
         const std::uint32_t begin = take().span.begin;
-        std::string module;
-        while (at(Tok::dot) || at(Tok::ellipsis)) module += take().span.in(*source_.text);
-        if (module.empty() || at(Tok::name)) module += dotted_name();
+        const Token& first = peek();
+        while (at(Tok::dot) || at(Tok::ellipsis)) take();
+        if (&first == &peek() || at(Tok::name)) dotted_name();
+        const Symbol module = path_from(first);
         expect(Tok::kw_import, "'import'");
         const std::size_t start = mark();
         if (const std::uint32_t star = here(); accept(Operator::mul)) {
@@ -141,8 +150,10 @@ private:
             } while (accept(Tok::comma) && !(enclosed && at(Tok::close_round)));
             if (enclosed) expect(Tok::close_round, "',' or ')'");
         }
-        return named(gather(Syntax::ImportFrom, begin, start), source_.symbols.intern(module));
+        return named(gather(Syntax::ImportFrom, begin, start), module);
     }
+
+    std::string path_;
 };
 
 }  // namespace graft::py::parsing

@@ -95,7 +95,15 @@ struct Shared {
     bool match(Matcher<Module>& matcher, ValueId value, Then next) const {
         return Target.template match<Names>(matcher, value, next);
     }
-    void needs(Words& words) const { Target.needs(words); }
+    void needs(Words& words) const {
+        // Optional steps that nest ask very many times.
+        static const Words own = [] {
+            Words found;
+            Target.needs(found);
+            return found;
+        }();
+        words.insert(words.end(), own.begin(), own.end());
+    }
 };
 
 /// Stands for a named pattern without copying it. Optional steps that nest would double in size with each.
