@@ -25,3 +25,15 @@ TEST_CASE("a call whose result is unused is not dead") {
         ok(TorchSource{}.read({{}, "def f(xs, y):\n    _ = xs.pop()\n    y[0]\n    return y + 1, y + 1\n"}));
     CHECK(ok(rewrite(module, passes(dead_code, common_subexpressions))).total == 0);
 }
+
+TEST_CASE("a literal in a replacement keeps its value") {
+    using namespace graft::py::words;
+    using graft::captures::x;
+    const auto passing = [](auto literal) {
+        return rewritten_body("x.exp()",
+                              graft::rules(graft::rule<"r">(call<"torch.exp">(x)).to(call<"torch.add">(x, literal))));
+    };
+    CHECK(passing("a\"); b(\"\\\n") == R"(torch.add(x, "a\"); b(\"\\\n"))");
+    CHECK(passing(-std::numeric_limits<double>::infinity()) == "torch.add(x, -1e999)");
+    CHECK(passing(std::numeric_limits<double>::quiet_NaN()) == "x.exp()");
+}

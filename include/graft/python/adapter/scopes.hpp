@@ -18,6 +18,7 @@ public:
         for (const std::string_view name : {"vars", "dir"}) exposes_.at(symbols.find(name)) = Exposes::if_called_bare;
         exposes_.at({}) = Exposes::never;
         analyse(ast_.root(), {});
+        expose_mangled();
         for (VariableId id{1}; id.index < program.variables.size(); ++id.index) {
             if (program.scopes[frame_of(id)].exposed) to_memory(id);
             if (!may_be_mangled(program.name_of(id))) continue;
@@ -131,6 +132,26 @@ private:
     /// Within a class `C`, `__x` is `_C__x`, so two spellings may be one variable, and one spelling two.
     static bool may_be_mangled(std::string_view name) {
         return name.starts_with('_') && name.find("__") != std::string_view::npos && !name.ends_with("__");
+    }
+
+    /// Where a file has both spellings, no form may take them for two variables.
+    void expose_mangled() {
+        SideTable<Symbol, bool> has_both;
+        for (VariableId id{1}; id.index < program_.variables.size(); ++id.index) {
+            const std::string_view name = program_.name_of(id);
+            if (!may_be_mangled(name)) continue;
+            for (std::size_t at = name.find("__", 1); at != std::string_view::npos; at = name.find("__", at + 1)) {
+                if (const Symbol bare = program_.source.symbols.find(name.substr(at))) {
+                    has_both.at(bare) = true;
+                    has_both.at(program_.variables[id].name) = true;
+                }
+            }
+        }
+        for (VariableId id{1}; !has_both.empty() && id.index < program_.variables.size(); ++id.index) {
+            const Variable& variable = program_.variables[id];
+            if (has_both[variable.name] && variable.storage != Storage::global)
+                program_.scopes[frame_of(id)].exposed = true;
+        }
     }
 
     void expose() { program_.scopes[program_.scopes[scope_].frame].exposed = true; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <cmath>
 #include <graft/python/words/erased.hpp>
 
 namespace graft::py {
@@ -20,17 +21,29 @@ struct Lit : LeafWord {
 
     template <class M>
     Draft<ValueId> build(const M& /*match*/, Edit<Module>& edit) const {
+        if (std::isnan(scalar.number)) return edit.decline("Python has no literal for NaN");
         return edit.add(Constant{{}, scalar.type, edit.tree().source.symbols.intern(text())});
     }
 
+private:
     [[nodiscard]] std::string text() const {
         if (scalar.type == Literal::none) return "None";
         if (scalar.type == Literal::boolean) return scalar.number != 0 ? "True" : "False";
-        if (scalar.type == Literal::string) return concat('"', scalar.text, '"');
+        if (scalar.type == Literal::string) return quoted();
         if (scalar.type == Literal::integer) return std::to_string(static_cast<std::int64_t>(scalar.number));
+        if (std::isinf(scalar.number)) return scalar.number < 0 ? "-1e999" : "1e999";
         std::array<char, 32> digits{};
         const std::string shortest{digits.data(), std::to_chars(digits.begin(), digits.end(), scalar.number).ptr};
         return shortest.find_first_of(".e") == std::string::npos ? shortest + ".0" : shortest;
+    }
+
+    [[nodiscard]] std::string quoted() const {
+        std::string text = "\"";
+        for (const char c : scalar.text) {
+            if (c == '"' || c == '\\' || is_line_end(c)) text += '\\';
+            text += c == '\n' ? 'n' : (c == '\r' ? 'r' : c);
+        }
+        return text += '"';
     }
 };
 
