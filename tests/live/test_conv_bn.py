@@ -243,6 +243,15 @@ def test_mindspore(rank):
         mindspore.set_context(mode=mindspore.PYNATIVE_MODE)
 
 
+@pytest.mark.parametrize("dtype", [mindspore.float16, mindspore.bfloat16])
+def test_mindspore_keeps_a_narrow_dtype(dtype):
+    old = mindspore.nn.SequentialCell(
+        mindspore.nn.Conv2d(1, 1, 1, weight_init="ones", dtype=dtype), mindspore.nn.BatchNorm2d(1, eps=3.0)
+    )
+    weight = graft.optimize(old)[0].weight
+    assert weight.dtype == dtype and mindspore.Tensor(weight).float().item() == 0.5
+
+
 class Layout(str, enum.Enum):
     FIRST = "first"
     LAST = "last"

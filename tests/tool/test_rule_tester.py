@@ -86,6 +86,12 @@ def test_a_right_rule_passes(tmp_path):
     assert check_rule_file(gelu_file(tmp_path, "F.gelu(x)")) == ["gelu"]
 
 
+@pytest.mark.parametrize("inputs", [{"framework": "jax"}, {"dtypes": "float32"}, {"dtypes": ["int8"]}])
+def test_bad_inputs(tmp_path, inputs):
+    with pytest.raises(ValueError, match="must be"):
+        check_rule_file(gelu_file(tmp_path, "F.gelu(x)"), **inputs)
+
+
 @pytest.mark.parametrize(
     ("replacement", "message"),
     [

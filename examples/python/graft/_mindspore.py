@@ -62,7 +62,9 @@ def _statistics(norm: Layer) -> Layer:
 
 def _values(parameter: Any) -> Any:
     data = parameter.init_data() if parameter.has_init else parameter
-    return mindspore.Tensor(data).astype(mindspore.float64).asnumpy()
+    # NumPy has no bfloat16.
+    wide = mindspore.Tensor(data).float() if data.dtype == mindspore.bfloat16 else data
+    return wide.asnumpy().astype(numpy.float64)
 
 
 class MindSpore(Framework):

@@ -1,5 +1,7 @@
 """The accessors and edits that mindspore.rewrite keeps private, and code that is easy to get wrong."""
 
+import types
+
 import pytest
 import torch
 from graft.rewrite import Node, NodeType, PatternEngine, PatternNode, Replacement, ScopedValue, SymbolTree, VarNode
@@ -114,6 +116,12 @@ def test_a_recursive_helper_is_edited_at_every_depth(tree_of):
 def test_a_helper_whose_decorator_cannot_be_kept_is_no_scope(tree_of):
     tree = tree_of("return cached(x)", prelude="import functools\n@functools.cache\ndef cached(x):\n    return x + 1\n")
     assert tree.get_node("cached").nodes() == []
+
+
+def test_a_layer_that_is_not_copied_has_nothing_to_edit(tree_of):
+    prelude = "loose = nn.Sequential(nn.ReLU())\n"
+    tree = tree_of("return loose(self.box.s(x))", prelude=prelude, box=types.SimpleNamespace(s=nn.Sequential(nn.ELU())))
+    assert [tree.get_node(each).get_node_type() for each in ("loose", "s")] == [NodeType.CallCell] * 2
 
 
 def test_an_edited_list_is_numbered_anew(tree_of):

@@ -31,7 +31,7 @@ class Body:
         self._is_sequential = tree.instance.framework.is_sequential(method.layer)
         self._nodes: dict[int, Node] = {}
         resolve = functools.cache(self.resolve)
-        classify = functools.cache(lambda path: self._type_of(resolve(path)).value)
+        classify = functools.cache(lambda path: self._type_of(path, resolve(path)).value)
         self.function = editing.Function(method.text, bool(self.self_name), classify, tree.names)
         tree.bodies[method] = self
         tree.attributes.update(code.co_names)
@@ -43,12 +43,20 @@ class Body:
     def resolve(self, path: str) -> Any:
         return follow(self.tree.forest.network, path, self._variable)
 
-    def _type_of(self, value: object) -> NodeType:
+    def _type_of(self, path: str, value: object) -> NodeType:
         framework = self.tree.instance.framework
         # A container's own method loops over `self`.
         if value is self.method.layer and isinstance(value, framework.sequences + framework.lists):
             return NodeType.CellContainer
-        return self.tree.forest.type_of(value)
+        found = self.tree.forest.type_of(value)
+        # No edit within a layer that the new network shares with the original could have an effect.
+        if found in (NodeType.Tree, NodeType.CellContainer) and not self._is_copied(path):
+            return NodeType.CallCell if framework.is_layer(value) else NodeType.Unknown
+        return found
+
+    def _is_copied(self, path: str) -> bool:
+        start = {self.self_name: self.method.layer}
+        return follow(self.tree.forest.network, path, lambda name: start.get(name, UNKNOWN), held=True) is not UNKNOWN
 
     def _variable(self, name: str) -> object:
         if name == self.self_name:
@@ -68,7 +76,7 @@ class Body:
     def adopt_edited(self, node: Node, handle: editing.Node) -> Node:
         """A node of the type Python takes the type that its code has."""
         if node.type is NodeType.Python:
-            called = self.tree.forest.type_of(self.resolve(handle.path)) if handle.is_call else NodeType.Unknown
+            called = self._type_of(handle.path, self.resolve(handle.path)) if handle.is_call else NodeType.Unknown
             node.type = NodeType(handle.type) if called is NodeType.Unknown else called
         return self._adopt(node, handle, self.resolve)
 

@@ -21,7 +21,8 @@ class Built:
     cls: type
 
 
-def follow(network: Network, path: str, variable: Callable[[str], object]) -> Any:
+def follow(network: Network, path: str, variable: Callable[[str], object], held: bool = False) -> Any:
+    """With `held`, only through what layers themselves hold: not through their classes, or other objects."""
     steps = list(_STEP.finditer(path))
     if not steps or not steps[0][1] or sum(len(step[0]) for step in steps) != len(path):
         return UNKNOWN
@@ -30,7 +31,7 @@ def follow(network: Network, path: str, variable: Callable[[str], object]) -> An
         if value is UNKNOWN or isinstance(value, Built):
             return UNKNOWN
         if step[1]:
-            value = member(network, value, step[1])
+            value = _field(network, value, step[1]) if held else _member(network, value, step[1])
         elif step[2]:
             value = _element(network, value, ast.literal_eval(step[2]))
         else:
@@ -38,19 +39,22 @@ def follow(network: Network, path: str, variable: Callable[[str], object]) -> An
     return value
 
 
-def member(network: Network, owner: Any, name: str) -> Any:
+def _field(network: Network, owner: Any, name: str) -> Any:
+    if not network.framework.is_layer(owner):
+        return UNKNOWN
+    if name == "cell_list" and isinstance(owner, network.framework.sequences):
+        # MindSpore's copy of the children, which follows their edits.
+        return owner
+    own = vars(owner)
+    stores = (own.get(each, {}) for each in (*network.framework.stores, "_primitives"))
+    return next((table[name] for table in (network.instance(owner).fields, own, *stores) if name in table), UNKNOWN)
+
+
+def _member(network: Network, owner: Any, name: str) -> Any:
     if isinstance(owner, ModuleType):
         return vars(owner).get(name, UNKNOWN)
-    if network.framework.is_layer(owner):
-        if name == "cell_list" and isinstance(owner, network.framework.sequences):
-            # MindSpore's copy of the children, which follows their edits.
-            return owner
-        own = vars(owner)
-        tables = (own.get(each, {}) for each in (*network.framework.stores, "_primitives"))
-        for table in (network.instance(owner).fields, own, *tables):
-            if name in table:
-                return table[name]
-    value = inspect.getattr_static(owner, name, UNKNOWN)
+    if (value := _field(network, owner, name)) is UNKNOWN:
+        value = inspect.getattr_static(owner, name, UNKNOWN)
     return UNKNOWN if inspect.isdatadescriptor(value) else value
 
 
