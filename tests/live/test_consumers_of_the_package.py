@@ -2,14 +2,13 @@
 
 import os
 import re
-import shutil
-import subprocess
 import sys
 import sysconfig
 import venv
 import zipfile
 
 import pytest
+from checkout import repository_in, run
 from harness import ROOT
 
 GUIDE = (ROOT / "docs" / "package.md").read_text()
@@ -45,27 +44,10 @@ assert graft.__file__.startswith(sys.prefix) and "mindspore" not in sys.modules
 """
 
 
-def run(*command, cwd, **variables):
-    environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"} | variables
-    done = subprocess.run([*map(str, command)], cwd=cwd, env=environment, capture_output=True, text=True, timeout=900)
-    assert done.returncode == 0, (done.stdout + done.stderr)[-4000:]
-    return done.stdout
-
-
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    """The working tree, as a git repository of its own."""
-    folder = tmp_path_factory.mktemp("graft")
-    shutil.copytree(ROOT, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
-    author = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    for command in (["init"], ["add", "."], [*author, "commit", "--message=All"]):
-        run("git", *command, cwd=folder)
-    return folder
-
-
 @pytest.mark.full
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_pip_installs_it_into_a_fresh_environment(repository, tmp_path, way):
+def test_pip_installs_it_into_a_fresh_environment(tmp_path, way):
+    repository = repository_in(tmp_path / "graft-source")
     venv.create(tmp_path / "fresh")
     python = tmp_path / "fresh" / "bin" / "python"
     (site,) = tmp_path.glob("fresh/lib/python*/site-packages")

@@ -30,8 +30,8 @@ public:
         links_.at(following).previous = preceding;
     }
 
-    static NodeId start(NodeId node) { return NodeId{node.index * 2}; }
-    static NodeId end(NodeId node) { return NodeId{(node.index * 2) + 1}; }
+    static NodeId start(NodeId node) { return NodeId{std::size_t{node.index} * 2}; }
+    static NodeId end(NodeId node) { return NodeId{start(node).index + 1}; }
     static NodeId node_of(NodeId mark) { return NodeId{mark.index / 2}; }
     [[nodiscard]] bool before(NodeId mark, NodeId other) const { return order_.before(*this, mark, other); }
 
