@@ -152,6 +152,27 @@ TEST_CASE("a match does not follow a merge to what comes after it") {
     CHECK(ok(rewrite(tree, rules(early))).total == 1);
 }
 
+TEST_CASE("a matched node goes with its blocks, unless the replacement needs a value of them") {
+    SymbolTree<Toy> tree;
+    const Handle in = ok(tree.add(In{{}, 'x'}));
+    const Handle branch = ok(tree.add<Branch>(in));
+    const Handle inner = ok(tree.add_in(tree.add_block(branch), Phi{}, in, branch));
+    const Handle root = ok(tree.add<G>(branch));
+    ok(tree.add<Out>(root));
+    constexpr auto unwrap = rule<"unwrap">(op<G>(op<Branch>(a)));
+    const auto needy = unwrap.to([&](const auto& /*match*/, auto& /*build*/) { return value_of(inner.id); });
+    CHECK(explain(tree, needy, root.id).value().reason == Reason::escape);
+    {
+        const Transaction undone{tree};
+        const Handle between = ok(tree.add_after(branch, F{}, branch));
+        ok(tree.set_operand(root, 0, between));
+        ok(tree.set_operand(inner, 1, between));
+        CHECK(explain(tree, rule<"over">(op<G>(op<F>(op<Branch>(a)))).to(a), root.id).value().reason == Reason::escape);
+    }
+    ok(rewrite(tree, rules(unwrap.to(a))));
+    CHECK(show(tree) == "out(x)");
+}
+
 TEST_CASE("a rule that loops at one place of a large tree is stopped early") {
     SymbolTree<Toy> tree;
     const Handle in = ok(tree.add<In>());

@@ -55,6 +55,8 @@ TEST_CASE("a single pass does not visit new nodes") {
     constexpr auto both = rules(twice, rule<"again">(op<G>(a)).to(op<Flip>(a)));
     CHECK(run("t = f a; u = f t; out u", both, {.single_pass = true}) == "out(g(a))");
     CHECK(run("t = f a; u = f t; out u", both) == "out(flip(a))");
+    constexpr auto swap = rules(rule<"swap">(roots(op<F>(x), op<G>(x))).to(roots(op<G>(x), op<F>(x))));
+    CHECK(run("t = f a; c = cat a; u = g a; out t u c", swap, {.single_pass = true}) == "out(g(a),f(a),cat(a))");
 }
 
 TEST_CASE("the checking mode names a rule that breaks the tree") {

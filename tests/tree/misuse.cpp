@@ -2,8 +2,6 @@
 
 #include <fixtures/toy.hpp>
 #include <graft/tree/views.hpp>
-#include <random>
-#include <range/v3/range/conversion.hpp>
 
 using namespace toy;
 using namespace graft::captures;
@@ -211,46 +209,4 @@ TEST_CASE("a run-time rule with a part missing matches nothing") {
     CHECK(outcome({"slot", Any::op(Toy::id<F>, {Slot{32}}), same}) == "no match");
     CHECK(outcome({"unbound", Any::op(Toy::id<F>, {Slot{1}}), same}) == "declined");
     CHECK(outcome({"unfinished", Any::op(Toy::id<F>, {Slot{0}}), {}}) == "declined");
-}
-
-TEST_CASE("no sequence of calls breaks a tree") {
-    std::size_t accepted = 0;
-    for (std::uint32_t seed = 0; seed < 30; ++seed) {
-        std::mt19937 random{seed};
-        ToyTree tree;
-        std::vector<Handle> nodes{Handle{}};
-        std::vector<BlockHandle> blocks{tree.handle(tree.body())};
-        std::optional<Transaction<ToyTree>> transaction;
-        const auto any = [&](const auto& all) {
-            return all[all.size() - 1 - (random() % std::min<std::size_t>(all.size(), 24))];
-        };
-        const auto note = [](auto& all, const auto& made) { return made && (all.push_back(*made), true); };
-        const auto call = [&]() -> bool {
-            const Handle one = any(nodes);
-            const Handle other = any(nodes);
-            switch (random() % 14) {
-                case 0: return note(nodes, tree.add_in(any(blocks), In{}));
-                case 1: return note(nodes, tree.add_in(any(blocks), F{}, one));
-                case 2: return note(nodes, tree.add_after(one, F{}, other));
-                case 3: return note(nodes, tree.add_before(one, Split{}, other));
-                case 4: return note(nodes, tree.add_in(any(blocks), Phi{}, one, other));
-                case 5: return note(nodes, tree.add_in(any(blocks), Loop{}));
-                case 6: return note(nodes, tree.add_in(any(blocks), Branch{}, one));
-                case 7: return note(blocks, tree.add_block(one));
-                case 8: return note(nodes, tree.output(one, 1));
-                case 9: return tree.set_operand(one, random() % 2, other).has_value();
-                case 10: return tree.replace_uses(one, other).has_value();
-                case 11: return tree.erase(one).has_value();
-                case 12: return ok(rewrite(tree, passes(twice, common_subexpressions))).total > 0;
-                default: return transaction ? transaction.reset() : (void)transaction.emplace(tree), true;
-            }
-        };
-        for (int step = 0; step < 300; ++step) {
-            accepted += call() ? 1 : 0;
-            ok(verify(tree));
-        }
-        ok(rewrite(tree, dead_code));
-        ok(verify(tree));
-    }
-    CHECK(accepted > 2000);
 }

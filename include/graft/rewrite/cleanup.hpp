@@ -23,8 +23,7 @@ struct DeadCode {
             const auto node = nodes.pop_back();
             const bool stays = has(tree.effects(node), Effects::writes | Effects::raises | Effects::pinned) ||
                                info_of(tree, node).open_blocks;
-            if (stays || tree.result_count(node) == 0 || has_users(tree, node)) continue;
-            if (user_outside(tree, node, [](auto /*user*/) { return false; })) continue;
+            if (stays || tree.result_count(node) == 0 || outside_user(tree, node)) continue;
             report.add(name, span_of(tree, node), options);
             unchecked(tree).erase(node);
         }

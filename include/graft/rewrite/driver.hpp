@@ -78,6 +78,7 @@ private:
     [[gnu::noinline]] Node commit_in_sweep(Node root) {
         const bool one_root = attempt_.edit.roots.size() == 1;
         Node after = skip(tree_, root);
+        if (made_ahead_.contains(root)) return after;
         while (!one_root && is_displaced(after)) after = skip(tree_, after);
         const Node created = commit();
         // A shortcut does not tell the worklist what it erases.
@@ -153,9 +154,10 @@ private:
         // The new nodes of several roots may come before the place of the sweep.
         unsettled_ |= edit.roots.size() > 1;
         if (options_.verify_each) verify_after(rule);
-        Node fresh = following_up_ ? created : Node{};
+        const bool is_ahead = options_.single_pass && edit.roots.size() > 1;
+        Node fresh = following_up_ || is_ahead ? created : Node{};
         for (std::size_t count = 0; fresh && count < edit.staged().size(); ++count, fresh = tree_.next(fresh))
-            worklist_.push(fresh);
+            is_ahead ? (void)made_ahead_.add(fresh) : worklist_.push(fresh);
         return created;
     }
 
@@ -215,6 +217,8 @@ private:
     Committer<T> committer_;
     std::optional<Error> broken_;
     Worklist<T> worklist_;
+    /// New nodes that a single pass has yet to come to, and must leave alone.
+    NodeSet<Node> made_ahead_;
     Report report_;
     Buffer<Tally> tallies_;
     std::size_t limit_;

@@ -27,7 +27,7 @@ public:
                 --index;
                 continue;
             }
-            const Node outsider = outside_user(node);
+            const Node outsider = outsider_of(node);
             if (!outsider && (tree_.block_of(node) == block || edit_.goes_with_owner(node))) [[likely]]
                 continue;
             if (is_root(node) || !may_stay(node)) {
@@ -44,18 +44,20 @@ public:
     Found operand(Draft<typename T::Value> used) {
         if (used.staged) return {};
         const Node node = tree_.producer(used.value);
+        if (!HasOwnCommit<T> && node && edit_.goes_with_owner(node)) return {Reason::escape, node, uses_removed};
         if (!node || !edit_.removes(node)) [[likely]]
             return {};
         const bool can_wrap = CanSetOperand<T> && !HasOwnCommit<T> && edit_.roots.size() == 1 &&
                               has_users(tree_, node) && tree_.next(node);
-        if (!may_stay(node) || (is_root(node) && !can_wrap))
-            return {Reason::escape, node, "the replacement uses a value that the match removes"};
+        if (!may_stay(node) || (is_root(node) && !can_wrap)) return {Reason::escape, node, uses_removed};
         if (is_root(node)) edit_.position = tree_.next(node);
         spare(node);
         return match();
     }
 
 private:
+    static constexpr std::string_view uses_removed = "the replacement uses a value that the match removes";
+
     [[nodiscard]] bool is_root(Node node) const {
         return std::find(edit_.roots.begin(), edit_.roots.end(), node) != edit_.roots.end();
     }
@@ -71,8 +73,12 @@ private:
         edit_.removed.remove_if([&](Node each) { return each == node; });
     }
 
-    [[nodiscard]] Node outside_user(Node node) const {
-        const auto goes_too = [&](Node user) { return edit_.removes(user) || edit_.goes_with_owner(user); };
+    [[nodiscard]] Node outsider_of(Node node) const {
+        // A merge that comes first would have to go both before and after the node.
+        const auto goes_too = [&](Node user) {
+            return edit_.removes(user) ||
+                   (edit_.goes_with_owner(user) && !(is_merge(tree_, user) && tree_.before(user, node)));
+        };
         if (const Node user = user_outside(tree_, node, goes_too)) return user;
         if (is_root(node)) return {};
         for (std::size_t index = 0, count = tree_.result_count(node); index < count; ++index) {

@@ -184,7 +184,7 @@ public:
         while (!waiting.empty()) {
             std::size_t left = 0;
             for (const Node node : waiting)
-                is_needed(node) ? (void)(waiting[left++] = node) : unchecked(tree_).erase(node);
+                outside_user(tree_, node) ? (void)(waiting[left++] = node) : unchecked(tree_).erase(node);
             GRAFT_ASSERT(left < waiting.size(), "the removed nodes are still used");
             waiting.truncate(left);
         }
@@ -192,11 +192,6 @@ public:
 
 private:
     static constexpr std::string_view unexplained = "the rule declined";
-
-    /// Whether its results, or values of its open blocks, are used outside it.
-    [[nodiscard]] bool is_needed(Node node) const {
-        return has_users(tree_, node) || user_outside(tree_, node, [](Node) { return false; });
-    }
 
     T& tree_;
     Buffer<Staged> staged_;

@@ -242,6 +242,17 @@ typename T::Node user_outside(const T& tree, typename T::Node node, Excused excu
     return {};
 }
 
+/// A node outside `node` that uses a result of it or a value of its blocks, and so keeps it from being erased.
+template <class T>
+typename T::Node outside_user(const T& tree, typename T::Node node) {
+    for (std::size_t index = 0; index < tree.result_count(node); ++index) {
+        for (const typename T::Node user : tree.users(tree.result(node, index))) {
+            if (!is_within(tree, user, node)) return user;
+        }
+    }
+    return user_outside(tree, node, [](auto /*user*/) { return false; });
+}
+
 namespace detail {
 template <class T, class Link, Link (*Step)(const T&, Link)>
 struct Steps {

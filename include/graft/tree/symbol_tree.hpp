@@ -181,14 +181,8 @@ public:
     /// Fails while anything outside the node uses a value of it or of its blocks.
     Result<> erase(Checked given) {
         GRAFT_LET(id, edited(given));
-        NodeId user = user_outside(*this, id, [](NodeId) { return false; });
-        for (std::size_t index = 0; index < this->result_count(id); ++index) {
-            for (const NodeId each : this->users(this->result(id, index))) {
-                if (!this->is_within(each, id)) user = each;
-                if (user) break;
-            }
-        }
-        if (user) return misuse(id, "is still used by '", info_of(*this, user).name, "'");
+        if (const NodeId user = outside_user(*this, id))
+            return misuse(id, "is still used by '", info_of(*this, user).name, "'");
         Base::erase(id);
         return {};
     }
