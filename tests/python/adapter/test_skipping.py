@@ -41,3 +41,14 @@ def test_a_file_among_others_is_rewritten_as_it_is_alone(tmp_path, name):
     assert b"silu(" in alone or name in CASES
     graft_opt("--rules", "torch.silu", "--write", tmp_path)
     assert path.read_bytes() == alone
+
+
+@pytest.mark.parametrize("elsewhere", ["def g():\n    import {}\n", "class A:\n    from {} import nn\n"])
+@pytest.mark.parametrize(
+    ("package", "body"),
+    [("torch", "import torch.nn.functional as F\n    return F.silu(x)"), ("mindspore", "return x * x.sigmoid()")],
+)
+def test_an_import_counts_in_code_that_no_rule_needs(elsewhere, package, body):
+    other = elsewhere.format(package)
+    result = graft_opt("--rules", "torch.silu", "-", input=(other + FUSES).encode()).stdout.decode()
+    assert result == f"{other}def f(x):\n    {body}\n"

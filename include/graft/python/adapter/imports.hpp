@@ -24,6 +24,20 @@ inline bool may_call_itself(const Program& program, std::string_view path, NodeI
     return false;
 }
 
+/// Whether the file imports from a package anywhere, or an edit has made it do so.
+inline bool imports_from(const Program& program, std::string_view package) {
+    const auto is_from = [&](const ImportSite& site) { return is_under(program.source.symbols[site.module], package); };
+    return std::any_of(program.imports.begin(), program.imports.end(), is_from) || program.names->imports(package);
+}
+
+/// Whether a dotted name is a framework's, and the file imports another.
+inline bool imports_rival(const Program& program, std::string_view path) {
+    const Spellings& table = program.names->spellings();
+    const Framework* own = table.framework_of(path);
+    const auto is_rival = [&](const Framework& each) { return &each != own && imports_from(program, each.package); };
+    return own != nullptr && std::any_of(table.frameworks().begin(), table.frameworks().end(), is_rival);
+}
+
 /// How a dotted name is written at one place: by a variable that is there already, or by a new import.
 class Route {
 public:
@@ -36,20 +50,16 @@ public:
         };
         const ScopeId scope = program.scope_of[program.block_of(place)];
         if (route.takes_builtin(program, scope)) return route;
-        const Spellings& table = program.names->spellings();
         std::optional<std::size_t> last_plain;
         std::optional<std::size_t> beside;
-        bool guarded = false;
         bool plain = false;
-        bool rival = false;
         for (std::size_t index = 0; index < program.imports.size(); ++index) {
             const ImportSite& site = program.imports[index];
             const std::string_view module = program.source.symbols[site.module];
             const bool has_run = site.unconditional && program.before(site.last, place);
             if (has_run) last_plain = index;
             const bool is_ours = first_part(module) == first_part(path);
-            rival |= !is_ours && table.framework_of(module) != nullptr;
-            if (is_ours) (site.unconditional ? plain : guarded) = true;
+            plain |= is_ours && site.unconditional;
             if (!site.variable || !(has_run || is_evaluated(site.variable) || is_evaluated(site.follows))) continue;
             if (is_ours && !site.unconditional &&
                 encloses(program, program.scope_of[program.block_of(site.last)], scope))
@@ -57,10 +67,11 @@ public:
             route.consider(program, site, scope);
         }
         if (route.variable_) return route;
+        const bool is_imported = imports_from(program, first_part(path));
         // In another framework's file, a method of the same name is that framework's.
-        if (rival && !plain && !guarded && table.framework_of(path) != nullptr) return {};
+        if (!is_imported && imports_rival(program, path)) return {};
 
-        if (beside || plain || !guarded) {
+        if (beside || plain || !is_imported) {
             route.after_ = beside ? beside : last_plain;
         } else {
             // The package may be missing, so it is imported only where the code runs.

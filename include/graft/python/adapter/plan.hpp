@@ -222,16 +222,11 @@ private:
     [[nodiscard]] bool is_in_doubt(std::string_view path) const {
         const Spellings& table = program_.names->spellings();
         const Framework* own = table.framework_of(path);
-        const auto is_rival = [&](const ImportSite& site) {
-            const Framework* imported = table.framework_of(program_.source.symbols[site.module]);
-            return imported != nullptr && imported != own;
-        };
         const auto names_own = [&](const Leaf& leaf) {
             const Meaning* meaning = program_.origins[leaf.top].meaning;
             return meaning != nullptr && table.framework_of(meaning->path) == own;
         };
-        return own != nullptr && std::none_of(leaves.begin(), leaves.end(), names_own) &&
-               std::any_of(program_.imports.begin(), program_.imports.end(), is_rival);
+        return std::none_of(leaves.begin(), leaves.end(), names_own) && imports_rival(program_, path);
     }
 
     std::string_view find_routes() {

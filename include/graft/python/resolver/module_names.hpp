@@ -14,6 +14,11 @@ public:
         return project_->identifiers(operation);
     }
 
+    bool imports(std::string_view package) final {
+        const auto all = module_.summary->imported;
+        return std::any_of(all.begin(), all.end(), [&](Identifier each) { return is_under(each.text(), package); });
+    }
+
 protected:
     using Module = Project::Module;
     using Class = Project::Class;

@@ -105,6 +105,8 @@ public:
     /// Every identifier by which code could reach an operation.
     virtual std::span<const std::string_view> identifiers(const Operation& operation) = 0;
 
+    /// Whether the module imports from a package anywhere, even in code that has no graph.
+    virtual bool imports(std::string_view /*package*/) { return false; }
     /// Whether a tensor's method of this name may not be the framework's.
     virtual bool patches_tensors(std::string_view /*method*/) { return false; }
 

@@ -100,6 +100,8 @@ struct Summary {
     std::string path;
     std::span<const Assignment> globals;
     std::vector<Term> star_imports;
+    /// The modules that it imports from, at any depth.
+    std::span<const Identifier> imported;
     std::vector<Class> classes;
     /// Attributes that it sets on other objects than `self`; the term is the object.
     std::span<const Assignment> foreign_stores;

@@ -25,6 +25,7 @@ public:
     Summary run() && {
         scan(ast_.root(), {});
         deliver();
+        summary_.imported = terms_.keep_all(imported_.from(0));
         summary_.outline = outliner_.finish();
         for (Summary::Class& each : summary_.classes) each.open |= sets_any_field_;
         std::sort(summary_.classes.begin(), summary_.classes.end(),
@@ -96,6 +97,8 @@ private:
             case Syntax::For: only_looked_at_.at(children[1]) = true; return false;
             case Syntax::Import:
             case Syntax::ImportFrom:
+                for (const AstId named : ast_.kind(id) == Syntax::Import ? children : std::span<const AstId>{&id, 1})
+                    imported_.push_back(keep_name(named));
                 if (!context.scope && context.owner != module) return false;
                 for (const AstId alias : children) import(id, alias, context);
                 return true;
@@ -212,6 +215,7 @@ private:
     Buffer<AstId> returned_;
     /// For the classes being scanned.
     Buffer<std::uint32_t> escaping_;
+    Buffer<Identifier> imported_;
     bool is_decorated_class_ = false;
 };
 
