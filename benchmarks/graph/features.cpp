@@ -121,7 +121,7 @@ std::map<std::string, Feature> features() {
         {"explain", {near_gates, rewriting(rules(silu), {.explain = true})}},
         {"run-time", {gates, rewriting(run_time_silu())}},
         {"roots", {forks, rewriting(pair)}},
-        {"roots-crowded", {crowd, rewriting(pair, {.record = true})}},
+        {"roots-crowded", {crowd, [](Net& tree) { return rewriting(pair, {.record = true})(tree) + 1; }}},
         {"associative",
          {sums, rewriting(rules(rule<"sum">(chain<Sum>(a, b, op<Relu>(x), op<Gelu>(x))).to(op<Linear>(x, a, b))))}},
         {"repeat", {relus, rewriting(rules(rule<"run">(run).to(op<Gelu>(x))))}},
