@@ -2,34 +2,18 @@
 
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
+from checkout import repository_in, run
 from harness import BUILD, ROOT
 
 MODEL = "import torch\ndef f(h):\n    return h / (h.abs() + 1), h * h.sigmoid()\n"
 
 
-def run(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert done.returncode == 0, (done.stdout + done.stderr)[-4000:]
-    return done.stdout
-
-
-def commit_all(folder):
-    run("git", "init", "--initial-branch=main", cwd=folder)
-    run("git", "add", ".", cwd=folder)
-    run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=All", cwd=folder)
-
-
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
-    """The working tree, as a git repository of its own."""
-    folder = tmp_path_factory.mktemp("graft")
-    shutil.copytree(ROOT, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
-    commit_all(folder)
-    return folder
+    return repository_in(tmp_path_factory.mktemp("graft"))
 
 
 def consumer(folder, *options):
@@ -102,8 +86,9 @@ def test_missing_libraries_are_fetched_and_installed_with_graft(repository, tmp_
         mirror = tmp_path / f"mirrors/{name}.git"
         (mirror / "include").mkdir(parents=True)
         run("cp", "-R", "--parents", *parts, mirror / "include", cwd=source)
-        commit_all(mirror)
-        run("git", "tag", re.search(rf" {name} (\S+)\)", (ROOT / "CMakeLists.txt").read_text())[1], cwd=mirror)
+        tag = re.search(rf" {name} (\S+)\)", (ROOT / "CMakeLists.txt").read_text())[1]
+        for command in (["init"], ["add", "."], ["commit", "--message=All"], ["tag", tag]):
+            run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", *command, cwd=mirror)
     monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
     monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{tmp_path.as_uri()}/mirrors/.insteadOf")
     monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://github.com/")
