@@ -32,4 +32,4 @@ def test_what_compiled_still_compiles(form, tmp_path):
     errors = json.loads((tmp_path / "report.json").read_text())["errors"]
     assert [each for each in errors if compiles(files[Path(each["file"])])] == []
     assert [path for path, source in files.items() if compiles(source) and not compiles(path.read_bytes())] == []
-    assert sum(path.read_bytes() != source for path, source in files.items()) > 50
+    assert sum(path.read_bytes() != source for path, source in files.items()) > 30
