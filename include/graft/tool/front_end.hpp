@@ -3,13 +3,11 @@
 #include <csignal>
 #include <graft/tool/command_line.hpp>
 #include <graft/tool/engine.hpp>
+#include <graft/tool/heap.hpp>
 #include <graft/tool/json_report.hpp>
 #include <graft/tool/search.hpp>
 #include <graft/tool/summary.hpp>
 #include <graft/tool/terminal.hpp>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 namespace graft {
 
@@ -31,15 +29,6 @@ inline void occupy_closed_streams() {
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
         if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
     }
-}
-
-/// Each file's memory is freed before the next one's is needed. Given back to the system, it would be faulted in again.
-inline void keep_freed_memory() {
-#ifdef __GLIBC__
-    ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
-    ::mallopt(M_TOP_PAD, 4 << 20);
-#endif
 }
 
 inline int list_rules(const Engine& engine) {
@@ -112,7 +101,7 @@ inline int run(Settings settings, Engine& engine) {
     if (!acts && files.size() != 1 && settings.report.empty() && !settings.explain)
         return complain(not_one_file(files, engine.extension()));
     settings.prints_result = !acts && files.size() == 1 && settings.report != standard_input;
-    if (files.size() > 1) keep_freed_memory();
+    prepare_heap(files.size());
     engine.run(settings, files);
     return conclude(settings, files);
 }
