@@ -119,6 +119,8 @@ def test_parentheses_go_with_the_operator_that_had_them(rewritten, source, resul
         ),
         ("x - y", "y + x", "f'{a - {1}} {g(a - b)}'", "f'{ {1} + a} {g(b + a)}'"),
         ("x - y", "x + y", "(a - b) * 2", "(a + b) * 2"),
+        ("x - y", "x + -y", "g(a) - b - (a - b - a) - b", "g(a) + -b + -(a + -b + -a) + -b"),
+        ("x - y", "-y + x", "a - b - a.T", "-a.T + (-b + a)"),
         ("x - y", "fused(-x, y)", "g(1,\n      2) - b", "lib.fused(-g(1,\n      2), b)"),
     ],
 )
@@ -143,6 +145,12 @@ def test_what_a_replacement_names_can_be_imported(tmp_path, imports, replacement
     result = graft_opt("--rules", "mine.py", "-", input=source, cwd=tmp_path).stdout
     assert b"builtins" not in result
     assert behaviour(result) == behaviour(f"{imports}\ndef f(x): return {replacement}")
+
+
+def test_an_effect_at_the_start_of_a_chain_keeps_its_turn(rewritten):
+    result = rewritten(rule_file("x - y", "-y + x", "x, y"), "g(a) - b - b - a.T")
+    assert " - " not in result
+    assert result.index("g(a)") < result.index("a.T")
 
 
 def test_a_capture_takes_only_a_value(rewritten):

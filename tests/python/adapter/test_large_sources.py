@@ -35,6 +35,14 @@ def test_a_large_source_is_rewritten_and_written(shape, form):
     assert b"sigmoid" not in run.stdout
 
 
+@pytest.mark.parametrize("link", [" - x", " - g(x)", " - x + x", " - (x - x)"])
+def test_a_rule_fires_at_every_link_of_a_chain(link, tmp_path):
+    rules = "from graft.rules import rule\n@rule\ndef r(x, y): return x - y\n@r.replacement\ndef _(x, y): return x + -y"
+    (tmp_path / "mine.py").write_text(rules)
+    run = limited("def f(x): return x" + link * 100_000, "--rules", "mine.py", cwd=tmp_path)
+    assert run.stdout.count(b" + -") == link.count("-") * 100_000, run.stderr
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_very_many_managers_are_written_or_refused(form):
     run = limited("def f(x):\n with " + "g() as x, " * 50_000 + "x: pass\n", "--emit", form)
@@ -52,7 +60,7 @@ def test_nesting_is_taken_up_to_its_limit_and_then_refused(step, form):
     def source(depth):
         return f"def f(x):\n return {step * depth}x\n".encode()
 
-    assert graft_opt("--emit", form, "-", input=source(3990)).stdout
+    assert graft_opt("--emit", form, "-", input=source(5990)).stdout
     assert b"nested too deeply" in graft_opt("--emit", form, "-", input=source(100_000), expect=2).stderr
 
 

@@ -15,8 +15,10 @@ public:
           root_(edit.root()),
           origin_{{}, program_.origins[root_].statement, program_.origins[root_].quoting} {}
 
-    /// Returns the first node of the new expression.
+    /// Returns the first node of the new expression, after an operand that stays at its start.
     NodeId run() && {
+        Evaluation& known = program_.longest_read;
+        if (known.top && !program_.before(known.top, root_)) known = {};
         for (const Leaf& leaf : plan_.leaves) program_.changes.stand_ins.erase(leaf.top);
         for (Leaf& leaf : plan_.leaves) {
             if (leaf.fate == Leaf::Fate::temporary || leaf.fate == Leaf::Fate::statement) set_apart(leaf);
@@ -26,16 +28,25 @@ public:
             if (step.wrapper) step.wrapper->prepare(program_, edit_.tree().wrappers);
         }
         places_.push_back(program_.place_before(root_));
-        for (const Step& step : plan_.steps) perform(step);
+        const Leaf* const staying = staying_leaf();
+        if (staying != nullptr) values_.push_back(value_of(staying->top));
+        for (const Step& step : std::span{plan_.steps}.subspan(values_.size())) perform(step);
 
         const NodeId result = program_.producer(values_.back());
         if (const AstId slot = slot_of_root()) program_.changes.stand_ins[result] = slot;
         program_.replace_uses(value_of(root_), value_of(result));
         erase_old();
-        return Fragment{program_, result}.first;
+        return staying != nullptr ? skip(program_, staying->last) : Fragment{program_, result}.first;
     }
 
 private:
+    /// One within the root that is evaluated first need not move, which keeps a rewrite of each link of a chain linear.
+    [[nodiscard]] const Leaf* staying_leaf() const {
+        const Step& step = plan_.steps.front();
+        const Leaf* const leaf = step.does == Step::Does::move ? &plan_.leaves[step.index] : nullptr;
+        return leaf != nullptr && !leaf->assignment ? leaf : nullptr;
+    }
+
     /// Two names of one replacement may need the same import, so each looks again before it adds one.
     void prepare(Route& route, const Step& step) {
         if (program_.imports.size() != imports_) route = plan_.route_of(step).value_or(route);
@@ -119,6 +130,7 @@ private:
     void forget(NodeId node) {
         Changes& changes = program_.changes;
         changes.stand_ins.erase(node);
+        if (node == program_.longest_read.top) program_.longest_read = {};
         if (is<Bind>(program_, node)) {
             std::uint32_t& bindings = program_.variables[program_.variable_of(node)].bindings;
             bindings -= bindings > 0 ? 1 : 0;

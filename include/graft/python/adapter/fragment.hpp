@@ -4,25 +4,29 @@
 
 namespace graft::py {
 
-/// The run of nodes, in one block, that evaluates an expression.
-struct Fragment {
-    NodeId first;
-    NodeId top;
+/// The Evaluation of an expression, which lies in one block.
+struct Fragment : Evaluation {
     /// After `top` come the merges of what it assigns in its branches.
     NodeId last;
-    bool writes = false;
-    bool binds = false;
-    /// Evaluating it can neither fail nor have an effect.
-    bool harmless = true;
 
-    Fragment(const Program& program, NodeId node) : first(node), top(node), last(node) {
-        while (program.operand_count(first) > 0 && !is<Read>(program, first)) first = program.source_of(first, 0);
+    Fragment(const Program& program, NodeId node) : Evaluation{node}, last(node) {
+        Evaluation& known = program.longest_read;
+        while (first != known.top && program.operand_count(first) > 0 && !is<Read>(program, first))
+            first = program.source_of(first, 0);
+        NodeId each = first;
+        if (first == known.top) {
+            Evaluation::operator=(known);
+            each = skip(program, known.top);
+        }
+        top = node;
         while (first_block(program, top) && is<Merge>(program, program.next(last))) last = program.next(last);
-        for_each(program, [&](NodeId each) {
+        for (const NodeId end = skip(program, last); each != end; each = successor(program, each), ++size) {
             writes |= has(program.effects(each), Effects::writes);
             binds |= is<Bind>(program, each);
             harmless &= is_harmless(program, each);
-        });
+        }
+        const bool is_elsewhere = program.origins[known.top].statement != program.origins[top].statement;
+        if (!first_block(program, top) && (size > known.size || is_elsewhere)) known = *this;
     }
 
     [[nodiscard]] bool is_quiet() const { return !writes && !binds; }

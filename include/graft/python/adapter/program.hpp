@@ -77,6 +77,17 @@ struct Changes {
     [[nodiscard]] bool empty() const { return stand_ins.empty() && insertions.empty() && removals.empty(); }
 };
 
+/// A run of nodes that evaluates an expression, and what they do.
+struct Evaluation {
+    NodeId first{};
+    NodeId top{};
+    std::size_t size = 0;
+    bool writes = false;
+    bool binds = false;
+    /// Evaluating it can neither fail nor have an effect.
+    bool harmless = true;
+};
+
 /// A Python module as one tree, with what ties it to its text.
 class Program : public Graph<Python> {
 public:
@@ -95,6 +106,8 @@ public:
     SideTable<Symbol, VariableId> variable_named;
     std::vector<ImportSite> imports;
     Changes changes;
+    /// The longest that was read in one statement. It is kept so that the links of a chain do not each read it again.
+    mutable Evaluation longest_read;
 
     [[nodiscard]] Lines lines() const { return Lines{*source.text}; }
     [[nodiscard]] std::string_view name_of(VariableId variable) const {

@@ -38,7 +38,8 @@ public:
         }
         for (const Leaf& leaf : leaves_) {
             if (is_only_syntax(leaf.top)) return "an operand is no value: a slice, a keyword or a starred expression";
-            if (reads_removed(leaf)) return "an operand under the branch uses a value of the match";
+            if (edit_.removes_blocks && reads_removed(leaf))
+                return "an operand under the branch uses a value of the match";
             if (has_several_targets(leaf)) return "a part of the match cannot be taken out of its statement";
         }
         if (std::any_of(edit_.removed.begin(), edit_.removed.end(), [&](NodeId node) { return holds_more(node); }))
