@@ -74,7 +74,7 @@ public:
     [[nodiscard]] AnyPattern as(Slot slot) const { return {Numbered{{{}, *this}, slot}, traits()}; }
 
     [[nodiscard]] const Traits& traits() const { return held_->traits; }
-    void needs(Words& words) const { held_->needs(words); }
+    void needs(Needs& found) const { held_->needs(found); }
 
     template <class Names, class Next>
     bool match(Matcher<T>& matcher, Value value, const Next& next) const {
@@ -95,7 +95,7 @@ private:
         virtual ~Held() = default;
         virtual bool match(Matcher<T>& matcher, Value value, Continue next) const = 0;
         virtual bool match_node(Matcher<T>& matcher, Node node, Continue next) const = 0;
-        virtual void needs(Words& words) const = 0;
+        virtual void needs(Needs& found) const = 0;
     };
 
     template <class P>
@@ -117,7 +117,7 @@ private:
                 return false;
             }
         }
-        void needs(Words& words) const override { pattern.needs(words); }
+        void needs(Needs& found) const override { pattern.needs(found); }
     };
 
     template <bool Commutes>
@@ -134,9 +134,9 @@ private:
             if (matcher.tree().kind(node) != kind || matcher.tree().operand_count(node) != inputs.size()) return false;
             return match_operands<Names, Commutes>(inputs, matcher, node, next);
         }
-        void needs(Words& words) const {
-            words.push_back(T::Dialect::infos[kind].name);
-            for (const AnyPattern& input : inputs) input.needs(words);
+        void needs(Needs& found) const {
+            found.add(T::Dialect::infos[kind].name);
+            for (const AnyPattern& input : inputs) input.needs(found);
         }
     };
 

@@ -104,9 +104,9 @@ struct Associative : NodePattern<Associative<K, Inputs...>> {
         return halves && Groupings<M>{matcher, sizeof...(Inputs), split, visit}.any((*halves)[0], (*halves)[1]);
     }
 
-    void needs(Words& words) const {
-        words.push_back(kind_info<K>.name);
-        boost::hana::unpack(inputs, [&](const auto&... input) { (input.needs(words), ...); });
+    void needs(Needs& found) const {
+        found.add(kind_info<K>.name);
+        boost::hana::unpack(inputs, [&](const auto&... input) { (input.needs(found), ...); });
     }
 };
 

@@ -12,7 +12,7 @@ struct ValuePattern {
     template <class D>
     static constexpr Outlines outlines{any_kind};
 
-    void needs(Words& /*words*/) const {}
+    void needs(Needs& /*found*/) const {}
 };
 
 /// As an operand it matches any value, and the same value wherever it occurs again. After `.as` it names a node.

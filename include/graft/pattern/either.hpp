@@ -45,12 +45,11 @@ struct Either : NodePattern<Either<First, Others...>> {
         return any(matcher, [&](const auto& each) { return each.template match_node<Names>(matcher, node, next); });
     }
 
-    void needs(Words& words) const {
+    void needs(Needs& found) const {
         boost::hana::unpack(alternatives, [&](const auto& first, const auto&... others) {
-            Words common;
-            first.needs(common);
-            (keep_common(common, others), ...);
-            words.insert(words.end(), common.begin(), common.end());
+            Needs some = needs_of(first);
+            (some.allow(needs_of(others)), ...);
+            found.add(some);
         });
     }
 

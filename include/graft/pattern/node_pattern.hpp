@@ -23,8 +23,7 @@ template <class M>
 /// The operation at the top of a pattern.
 template <class P>
 [[gnu::cold]] std::string_view head_of(const P& pattern) {
-    Words words;
-    pattern.needs(words);
+    const Words words = needs_of(pattern).common();
     return words.empty() ? "an operation" : words[0];
 }
 
@@ -82,7 +81,7 @@ struct Refinement : NodePattern<Self> {
 
     P inner;
 
-    void needs(Words& words) const { inner.needs(words); }
+    void needs(Needs& found) const { inner.needs(found); }
 };
 
 template <FixedString Name, class P>

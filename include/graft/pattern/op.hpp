@@ -136,9 +136,9 @@ struct Op : NodePattern<Op<K, Inputs...>>, NewNode<K, Inputs...> {
         }
     }
 
-    void needs(Words& words) const {
-        words.push_back(kind_info<K>.name);
-        boost::hana::unpack(inputs, [&](const auto&... input) { (input.needs(words), ...); });
+    void needs(Needs& found) const {
+        found.add(kind_info<K>.name);
+        boost::hana::unpack(inputs, [&](const auto&... input) { (input.needs(found), ...); });
     }
 
     /// In a replacement: the new node's fields, or a function from the match to them.

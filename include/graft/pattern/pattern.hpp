@@ -7,15 +7,15 @@
 //     outlines<Dialect>              see outline.hpp
 //     match<Names>(matcher, value, next)   calls next() for each way to match, until that returns true
 //     match_node<Names>(matcher, node, next)   the same for a node; only such a pattern can be a rule's root
-//     needs(words)                   adds the operations that every match contains
+//     needs(found)                   adds the operations that a match must contain
 //     build(match, edit)             only if it can also stand in a replacement
 
 #include <boost/hana/basic_tuple.hpp>
 #include <concepts>
 #include <graft/pattern/bindings.hpp>
 #include <graft/pattern/matcher.hpp>
+#include <graft/pattern/needs.hpp>
 #include <graft/pattern/outline.hpp>
-#include <vector>
 
 namespace graft {
 
@@ -28,17 +28,6 @@ concept Pattern = requires {
 
 template <class P>
 concept Stretches = P::stretches;
-
-using Words = std::vector<std::string_view>;
-
-/// Keeps only the words that `pattern` needs too.
-template <class P>
-void keep_common(Words& words, const P& pattern) {
-    Words others;
-    pattern.needs(others);
-    std::erase_if(words,
-                  [&](std::string_view word) { return std::find(others.begin(), others.end(), word) == others.end(); });
-}
 
 template <class M>
 struct OperandsOf {

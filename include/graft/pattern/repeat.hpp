@@ -42,7 +42,7 @@ struct Run {
         return match_from<Names>(matcher, tree.result(node, 0), matcher.nodes().empty(), next);
     }
 
-    void needs(Words& words) const { inner.needs(words); }
+    void needs(Needs& found) const { inner.needs(found); }
 
 private:
     template <class T>

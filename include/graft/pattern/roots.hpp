@@ -22,9 +22,9 @@ struct Roots {
         return first.template match_node<Names>(matcher, node, [&] { return match_others<Names, 0>(matcher, next); });
     }
 
-    void needs(Words& words) const {
-        first.needs(words);
-        boost::hana::unpack(others, [&](const auto&... other) { (other.needs(words), ...); });
+    void needs(Needs& found) const {
+        first.needs(found);
+        boost::hana::unpack(others, [&](const auto&... other) { (other.needs(found), ...); });
     }
 
     /// In a replacement: what stands for each root.

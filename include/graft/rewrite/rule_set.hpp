@@ -4,8 +4,12 @@
 
 namespace graft {
 
-/// For each rule, the operations that its every match contains. An adapter may skip code that has none of these sets.
+/// Sets of operations, such that any match of any rule has all of some set. An adapter may skip code that has none.
 using Demand = std::vector<Words>;
+
+inline void add_to(Demand& demand, const Needs& rule) {
+    demand.insert(demand.end(), rule.sets().begin(), rule.sets().end());
+}
 
 namespace detail {
 template <std::size_t Index, class R>
@@ -43,7 +47,7 @@ struct RuleSet : detail::RuleStore<std::index_sequence_for<Rules...>, Rules...> 
 
     [[nodiscard]] Demand demand() const {
         Demand all;
-        this->apply([&](const auto&... rule) { (rule.pattern.needs(all.emplace_back()), ...); });
+        this->apply([&](const auto&... rule) { (add_to(all, needs_of(rule.pattern)), ...); });
         return all;
     }
 

@@ -14,7 +14,7 @@ class Rulebook {
 public:
     struct Entry {
         RuleInfo info;
-        Words needs;
+        Needs needs;
         std::string_view assumptions;
         typename Dispatch<T>::Stage stage;
         /// Owns the rule, and any text that the other members view.
@@ -64,7 +64,7 @@ private:
 
         explicit Pages(std::vector<Entry> given) : entries(std::move(given)) {
             for (const Entry& entry : entries) {
-                demand.push_back(entry.needs);
+                add_to(demand, entry.needs);
                 infos.push_back(entry.info);
                 stages.push_back(entry.stage);
                 addresses.push_back(entry.rule.get());
@@ -88,13 +88,8 @@ private:
 
     template <class R>
     static Entry entry_of(const R& rule) {
-        Entry entry{R::template info<D>(),
-                    {},
-                    rule.settings.assumptions,
-                    &Dispatch<T>::template stage_with<R>,
-                    std::make_shared<R>(rule)};
-        rule.pattern.needs(entry.needs);
-        return entry;
+        return {R::template info<D>(), needs_of(rule.pattern), rule.settings.assumptions,
+                &Dispatch<T>::template stage_with<R>, std::make_shared<R>(rule)};
     }
 
     std::shared_ptr<const Pages> pages_;

@@ -5,7 +5,7 @@
 
 namespace graft::py {
 
-/// Tells from its identifiers alone that no rule can match in a piece of code. With no demand, everything matters.
+/// Tells from its identifiers and operators that no rule can match in some code. With no demand, everything matters.
 class Interest {
 public:
     Interest(const Program& program, const Demand* demand) : ast_(program.source.ast), is_total_(demand == nullptr) {
@@ -47,6 +47,7 @@ private:
         for (AstId id = first; id <= last; ++id.index) {
             const std::uint64_t operations = reaches_[ast_[id].symbol];
             if (operations != 0 && looks_up(ast_[id])) reached |= operations;
+            reached |= wants_.reached_by(ast_[id].binary_op());
         }
         return wants_.are_met_by(reached);
     }

@@ -45,6 +45,8 @@ private:
             if (const Reach field = reaches_[key_of(~hash)]; field.operations != 0)
                 reached |= through_field(file, part, field);
         }
+        for (std::uint32_t rest = part.operators; rest != 0; rest &= rest - 1)
+            reached |= wants_.reached_by(static_cast<Operator>(std::countr_zero(rest)));
         return wants_.are_met_by(reached);
     }
 

@@ -15,7 +15,7 @@ public:
     }
 
     bool imports(std::string_view package) final {
-        const auto all = module_.summary->imported;
+        const auto& all = module_.summary->imported;
         return std::any_of(all.begin(), all.end(), [&](Identifier each) { return is_under(each.text(), package); });
     }
 

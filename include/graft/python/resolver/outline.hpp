@@ -18,6 +18,8 @@ struct Outline {
         std::uint32_t class_offset = 0;
         /// Its range of `hashes`.
         Span lookups;
+        /// A bit for each Operator that it applies.
+        std::uint32_t operators = 0;
     };
 
     /// Of the text.
@@ -41,6 +43,7 @@ public:
     struct Opening {
         std::size_t keys;
         std::uint32_t parts;
+        std::uint32_t operators;
     };
 
     explicit Outliner(const Source& source) : source_(source), seen_in_(2 * source.symbols.size()) {
@@ -53,7 +56,11 @@ public:
         keys_.push_back((2 * identifier.index) + (is_field ? 1 : 0));
     }
 
-    [[nodiscard]] Opening open() const { return {keys_.size(), static_cast<std::uint32_t>(parts_.size())}; }
+    void note(Operator op) { operators_ |= 1U << static_cast<int>(op); }
+
+    [[nodiscard]] Opening open() {
+        return {keys_.size(), static_cast<std::uint32_t>(parts_.size()), std::exchange(operators_, 0)};
+    }
 
     /// `class_offset` is for a method in which `self` is always the instance.
     void close(Opening opening, AstId definition, std::optional<std::uint32_t> class_offset = {}) {
@@ -71,7 +78,8 @@ public:
         parts_.push_back({whole_span(source_.ast, definition),
                           opening.parts,
                           class_offset.value_or(0),
-                          {first, static_cast<std::uint32_t>(hashes_.size())}});
+                          {first, static_cast<std::uint32_t>(hashes_.size())},
+                          std::exchange(operators_, opening.operators)});
     }
 
     [[nodiscard]] Outline finish() {
@@ -86,6 +94,8 @@ private:
     const Source& source_;
     /// The lookups of the open parts: twice the symbol, and one more for a field.
     Buffer<std::uint32_t> keys_;
+    std::uint32_t operators_ = 0;
+    static_assert(operators.size() <= 32);
     std::vector<std::uint32_t> seen_in_;
     Buffer<Outline::Part> parts_;
     Buffer<std::uint32_t> hashes_;

@@ -100,7 +100,7 @@ struct Operation {
     Signature signature;
     Effects effects = Effects::none;
     Sort result = Sort::unknown;
-    bool has_operator = false;
+    std::vector<Operator> operators{};
     /// Nearly every question gets a no, and these bits tell most of them at once.
     std::uint64_t endings = 0;
 
@@ -233,7 +233,7 @@ private:
                 return fail(concat("'", text, "' is no dotted name, method or operator"));
             }
             spelling.form = spelling.in_place ? Form::in_place_op : Form::op;
-            operation.has_operator = true;
+            operation.operators.push_back(binary_operator(key));
         } else if (lists.size() == 2) {
             spelling.form = Form::layer;
             spelling.constructor = lists.front();

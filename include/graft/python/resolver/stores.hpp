@@ -65,9 +65,10 @@ protected:
         std::sort(order_.begin(), order_.end(), [&](Place a, Place b) {
             return a.rank != b.rank ? a.rank < b.rank : recorded_[a.index].name < recorded_[b.index].name;
         });
-        const std::span<Assignment> all = terms_.room<Assignment>(order_.size());
+        summary_.stores.reserve(order_.size());
+        for (const Place place : order_) summary_.stores.push_back(recorded_[place.index]);
+        const std::span<const Assignment> all = summary_.stores;
         for (std::size_t next = 0; next < all.size(); ++next) {
-            std::construct_at(&all[next], recorded_[order_[next].index]);
             const auto owner = static_cast<std::uint32_t>(order_[next].rank >> 32);
             std::span<const Assignment>& list = list_of(owner);
             list = all.subspan(next - list.size(), list.size() + 1);
@@ -77,7 +78,7 @@ protected:
         for (const Assignment& each : summary_.globals) {
             if (!each.name.text().starts_with('@')) add_alias(each.name, each.term, true);
         }
-        summary_.aliases = terms_.keep_all(aliases_.from(0));
+        summary_.aliases = {aliases_.begin(), aliases_.end()};
     }
 
     /// `value` is none if it is not known.

@@ -101,11 +101,11 @@ struct Summary {
     std::span<const Assignment> globals;
     std::vector<Term> star_imports;
     /// The modules that it imports from, at any depth.
-    std::span<const Identifier> imported;
+    std::vector<Identifier> imported;
     std::vector<Class> classes;
     /// Attributes that it sets on other objects than `self`; the term is the object.
     std::span<const Assignment> foreign_stores;
-    std::span<const Alias> aliases;
+    std::vector<Alias> aliases;
     /// Hashes of the attributes of other objects than `self` whose items it changes.
     std::vector<std::uint32_t> changed_containers;
     /// It hooks some layer, or replaces its entry.
@@ -113,7 +113,8 @@ struct Summary {
     /// It writes to `globals()`.
     bool open = false;
     Outline outline;
-    /// Holds all that the other members view.
+    /// These hold all that the other members view.
+    std::vector<Assignment> stores;
     std::unique_ptr<std::pmr::monotonic_buffer_resource> arena;
 
     /// The identifier that a term ends in, or imports. It looks through the hidden name of a function's import.

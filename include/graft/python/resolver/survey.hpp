@@ -25,7 +25,7 @@ public:
     Summary run() && {
         scan(ast_.root(), {});
         deliver();
-        summary_.imported = terms_.keep_all(imported_.from(0));
+        summary_.imported = {imported_.begin(), imported_.end()};
         summary_.outline = outliner_.finish();
         for (Summary::Class& each : summary_.classes) each.open |= sets_any_field_;
         std::sort(summary_.classes.begin(), summary_.classes.end(),
@@ -54,6 +54,8 @@ private:
                 returned_.push_back({});
             } else if (node.kind <= Syntax::Global && statement(id, context)) {
                 id = ast_.first_in(id);
+            } else {
+                outliner_.note(node.binary_op());
             }
         }
     }

@@ -27,8 +27,7 @@ struct RuleFiles {
 
     /// Whether it imports from `graft.rules` at its top level.
     static bool is_rule_file(std::string_view bytes) {
-        const Result<Source> source =
-            bytes.find("graft") != std::string_view::npos ? parse(std::string{bytes}) : fail("");
+        const Result<Source> source = has_word(bytes, "graft") ? parse(std::string{bytes}) : fail("");
         if (!source) return false;
         const Ast& ast = source->ast;
         for (const AstId statement : ast.children(ast.root())) {

@@ -28,9 +28,9 @@ struct Operates : NodePattern<Operates> {
         return found && match_commuting<Names>(inputs, matcher, value,
                                                inputs.size() == 2 && (commutes || found->commutes), next);
     }
-    void needs(Words& words) const {
-        words.push_back(name);
-        for (const Any& input : inputs) input.needs(words);
+    void needs(Needs& found) const {
+        found.add(name);
+        for (const Any& input : inputs) input.needs(found);
     }
 };
 

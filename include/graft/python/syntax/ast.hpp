@@ -114,6 +114,10 @@ struct AstNode {
 
     [[nodiscard]] bool has(int flag) const { return (flags & flag) != 0; }
     [[nodiscard]] Operator op() const { return static_cast<Operator>(detail); }
+    /// `none` unless it applies an operator to two values.
+    [[nodiscard]] Operator binary_op() const {
+        return kind == Syntax::BinOp || kind == Syntax::AugAssign || kind == Syntax::Comparison ? op() : Operator::none;
+    }
     [[nodiscard]] Literal literal() const { return static_cast<Literal>(detail); }
     [[nodiscard]] ParameterKind parameter_kind() const { return static_cast<ParameterKind>(detail); }
 };

@@ -6,9 +6,8 @@
 
 namespace graft::py {
 
-/// The offset of each place where `word` stands in a text and is no part of a longer name.
-template <class Visit>
-void for_each_occurrence(std::string_view text, std::string_view word, Visit visit) {
+/// Whether `word` stands somewhere in a text where it is no part of a longer name.
+inline bool has_word(std::string_view text, std::string_view word) {
     // A number can run into a keyword, but not into a name. Only ASCII is sure to continue one.
     const auto continues = [&](std::size_t at) {
         return at < text.size() && is_name_byte(text[at]) && (text[at] & 0x80) == 0;
@@ -21,9 +20,10 @@ void for_each_occurrence(std::string_view text, std::string_view word, Visit vis
         for (std::size_t at = start; at < std::min(start + Window::size, text.size()); ++at) {
             if (text[at] == word.front() && text.substr(at).starts_with(word) && !continues(at - 1) &&
                 !continues(at + word.size()))
-                visit(static_cast<std::uint32_t>(at));
+                return true;
         }
     }
+    return false;
 }
 
 /// Whether searching its bytes finds every identifier of a file, and is cheap. Only then may definitions be skipped.
@@ -37,9 +37,7 @@ inline bool has_identifier(const Source& source, std::string_view name) {
     if (source.symbols.find(name)) return true;
     if (source.skipped.empty()) return false;
     if (!source.all_symbols) {
-        bool occurs = false;
-        for_each_occurrence(*source.text, name, [&](std::uint32_t /*offset*/) { occurs = true; });
-        if (!occurs) return false;
+        if (!has_word(*source.text, name)) return false;
         Source whole;
         whole.text = source.text;
         const Lexer lexer{whole};

@@ -41,9 +41,9 @@ struct Apply : OperationWord<Apply<Name, Inputs...>, Inputs...> {
         return found && match_arguments(matcher, *found, this->template erased<Names>(), commutes, next);
     }
 
-    void needs(Words& words) const {
-        words.push_back(Name.view());
-        OperationWord<Apply, Inputs...>::needs(words);
+    void needs(Needs& found) const {
+        found.add(Name.view());
+        OperationWord<Apply, Inputs...>::needs(found);
     }
 
     template <class M>

@@ -48,8 +48,8 @@ struct OperationWord : NodePattern<Self> {
 
     boost::hana::basic_tuple<Inputs...> inputs;
 
-    void needs(Words& words) const {
-        boost::hana::unpack(inputs, [&](const auto&... input) { (input.needs(words), ...); });
+    void needs(Needs& found) const {
+        boost::hana::unpack(inputs, [&](const auto&... input) { (input.needs(found), ...); });
     }
 
     template <class Names>
@@ -95,14 +95,10 @@ struct Shared {
     bool match(Matcher<Module>& matcher, ValueId value, Then next) const {
         return Target.template match<Names>(matcher, value, next);
     }
-    void needs(Words& words) const {
+    void needs(Needs& found) const {
         // Optional steps that nest ask very many times.
-        static const Words own = [] {
-            Words found;
-            Target.needs(found);
-            return found;
-        }();
-        words.insert(words.end(), own.begin(), own.end());
+        static const Needs own = needs_of(Target);
+        found.add(own);
     }
 };
 

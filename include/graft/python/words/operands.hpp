@@ -35,7 +35,7 @@ struct Wrapping {
     bool match(Matcher<Module>& matcher, ValueId value, const Next& next) const {
         return inner.template match<Names>(matcher, value, next);
     }
-    void needs(Words& words) const { inner.needs(words); }
+    void needs(Needs& found) const { inner.needs(found); }
 };
 
 template <FixedString Name, class P>
