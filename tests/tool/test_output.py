@@ -22,6 +22,21 @@ def on_terminal(*arguments, **environment):
     return shown
 
 
+@pytest.mark.parametrize(
+    ("expression", "said"),
+    [
+        ("x * y * 0.5 * (1 + x / 2)", ""),
+        ("x * 0.4 * (1 + torch.erf(x / 2**0.5))", "torch.gelu: shape: the constants come to another number"),
+        ("x * 0.5 * (1 + torch.erf(y / 2**0.5))", "torch.gelu: shape: the pattern needs the same value"),
+        ("x * torch.rsqrt(x.pow(2).sum(-1, keepdim=True) + 1e-6)", "rms_norm: shape: the pattern needs 'torch.mean'"),
+    ],
+)
+def test_explain_tells_of_near_misses_and_not_of_all_arithmetic(expression, said):
+    source = f"import torch\ndef f(x, y):\n    return {expression}\n".encode()
+    told = graft_opt("--rules", "torch", "--explain", "-q", "-", input=source).stderr.decode()
+    assert said in told if said else told == ""
+
+
 def test_explain_points_at_the_match(tmp_path):
     (tmp_path / "a.py").write_text(ESCAPES)
     lines = graft_opt("--rules", "torch.silu", "--explain", "a.py", cwd=tmp_path).stderr.decode().splitlines()

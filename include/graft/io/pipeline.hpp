@@ -89,7 +89,8 @@ struct Pipeline {
     template <class Rules>
     Result<Report> transform(Document& document, const Rules& rules, const Options& options) const {
         const Demand& demand = rules.demand();
-        GRAFT_TRY(lower(document, keeps_untouched(emitter) ? &demand : nullptr));
+        // A near miss may lack the very operation that a rule needs.
+        GRAFT_TRY(lower(document, keeps_untouched(emitter) && !options.explain ? &demand : nullptr));
         Result<Report> report = located(document, rewrite(document, rules, options));
         if constexpr (requires { document.lines(); }) {
             if (report && (!report->rewrites.empty() || !report->refusals.empty())) {

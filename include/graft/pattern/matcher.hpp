@@ -46,6 +46,8 @@ public:
 
     bool explaining = false;
     Miss nearest{};
+    /// How many of the nodes a search has taken apart in looking for something else. They alone are no near miss.
+    std::size_t searched = 0;
 
     /// Kept by SiblingSearch, from one attempt to the next.
     bool sought_siblings = false;
@@ -164,6 +166,7 @@ private:
 
     [[gnu::cold, gnu::noinline]] void note_miss(Miss found) {
         for (const Node node : nodes_) found.progress += is_copy(tree_, node) ? 0 : 1;
+        if (found.progress <= searched) found.progress = 0;
         if (found.progress > nearest.progress || nearest.problem.empty()) nearest = found;
     }
 

@@ -23,8 +23,12 @@ template <class M>
 /// The operation at the top of a pattern.
 template <class P>
 [[gnu::cold]] std::string_view head_of(const P& pattern) {
-    const Words words = needs_of(pattern).common();
-    return words.empty() ? "an operation" : words[0];
+    if constexpr (requires { P::head; }) {
+        return P::head;
+    } else {
+        const Words words = needs_of(pattern).common();
+        return words.empty() ? "an operation" : words[0];
+    }
 }
 
 /// The base of a pattern that matches a node. `Self` has `match_node`, and `Kind`: the type of the node's fields.

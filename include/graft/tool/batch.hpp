@@ -24,7 +24,6 @@ public:
           rules_(rules),
           settings_(settings),
           is_protected_(is_protected),
-
           outcomes_(outcomes),
           jobs_(outcomes.size()) {}
 
@@ -43,7 +42,6 @@ private:
     struct Job {
         std::string bytes;
         std::unique_ptr<Document> document;
-
         std::string replacement;
         bool done = false;
 
@@ -100,7 +98,7 @@ private:
         auto readable = summaries;
         std::erase(readable, nullptr);
         adapter.learn(std::move(readable));
-        if (!pipeline_.emitter.keeps_untouched) return;
+        if (!pipeline_.emitter.keeps_untouched || settings_.explain) return;
         auto sieve = adapter.sieve(rules_.demand());
         for_each_index(jobs_.size(), settings_.threads, [&](std::size_t index) {
             const bool is_printed = settings_.write && outcomes_[index].path == standard_input;

@@ -24,6 +24,10 @@ SOURCES = {
     ),
     "a function renames it": "def f(x):\n  from torch import sigmoid as s\n  return x * s(x)\n",
     "a definition under a condition": HEAD + "if a:\n  def g(): pass\nelse:\n  def f(x): return x * x.sigmoid()\n",
+    "an operator in place": HEAD + "def f(x):\n  s = x.sigmoid()\n  s *= x\n  return s\n",
+    "an operator as a renamed function": "from torch import mul as m\ndef f(x): return m(x, x.sigmoid())\n",
+    "a root as a power": HEAD + "def f(x): return x / (x.square().mean(-1, True) + 1e-6) ** 0.5\n",
+    "a product of matrices": HEAD + "def f(q, k, v): return (q @ k.mT).softmax(-1).bmm(v)\n",
     "a field": GATE + "  def forward(self, x): return x * self.act(x)\n",
     "a field of a base": GATE + "class B(Gate):\n  def forward(self, x): return x * self.act(x)\n",
     "a field of another object": GATE + OTHER + "  def forward(self, x): return x * Gate().act(x)\n",
@@ -37,9 +41,9 @@ def test_a_file_among_others_is_rewritten_as_it_is_alone(tmp_path, name):
     path = tmp_path / "case.py"
     path.write_text(SOURCES[name])
     (tmp_path / "other.py").write_text("")
-    alone = graft_opt("--rules", "torch.silu", path).stdout
-    assert b"silu(" in alone or name in CASES
-    graft_opt("--rules", "torch.silu", "--write", tmp_path)
+    alone = graft_opt("--rules", "torch", path).stdout
+    assert alone != path.read_bytes() or name in CASES
+    graft_opt("--rules", "torch", "--write", tmp_path)
     assert path.read_bytes() == alone
 
 

@@ -19,7 +19,11 @@ public:
         : matcher_(matcher), multiplies_(how == Combining::product), constant_(constant), parts_(parts), next_(next) {}
 
     [[nodiscard]] bool at(NodeId root) const {
-        return open(root, {.constant = multiplies_ ? 1.0 : 0.0, .openings = parts_.size() + max_constants - 1});
+        const auto mark = matcher_.mark();
+        if (open(root, {.constant = multiplies_ ? 1.0 : 0.0, .openings = parts_.size() + max_constants - 1}))
+            return true;
+        matcher_.rewind(mark);
+        return false;
     }
 
 private:
@@ -40,6 +44,7 @@ private:
         const auto as = [&](std::string_view name, std::size_t count = 2) {
             return recognise(matcher_, node, name, std::span{positional}.first(count));
         };
+        const std::size_t before = matcher_.nodes().size();
         const auto add = [&](ValueId value) { state.pending[state.count++] = value; };
         if (const auto both = as(multiplies_ ? "*" : "+")) {
             add(both->values[0]);
@@ -60,14 +65,25 @@ private:
         } else {
             return false;
         }
-        return settle(state);
+        return with_searched(matcher_.searched + matcher_.nodes().size() - before, [&] { return settle(state); });
+    }
+
+    template <class Step>
+    [[nodiscard]] bool with_searched(std::size_t count, Step step) const {
+        const std::size_t outer = std::exchange(matcher_.searched, count);
+        const bool matched = step();
+        matcher_.searched = outer;
+        return matched;
     }
 
     [[nodiscard]] bool settle(State state) const {
         if (state.count == 0) {
             if (state.matched + 1 != 1U << parts_.size()) return false;
             if (constant_.admits(state.constant)) return next_();
-            return matcher_.miss(matcher_.nodes().back(), "the constants come to another number than the pattern's");
+            return with_searched(0, [&] {
+                return matcher_.miss(matcher_.nodes().back(),
+                                     "the constants come to another number than the pattern's");
+            });
         }
         const ValueId value = state.pending[--state.count];
         if (const std::optional<double> number = constant_of(matcher_.tree(), value)) {
@@ -97,6 +113,8 @@ inline namespace words {
 template <Combining How, class... Parts>
 struct Combined : OperationWord<Combined<How, Parts...>, Parts...> {
     static_assert(sizeof...(Parts) <= PartSearch::max_parts, "graft: too many parts for one product or sum");
+
+    static constexpr std::string_view head = How == Combining::product ? "*" : "+";
 
     Near constant;
 
