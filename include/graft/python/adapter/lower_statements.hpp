@@ -153,7 +153,7 @@ private:
 
     void open_variables(AstId root) {
         for (AstId id = ast_.first_in(root); id <= root; ++id.index) {
-            if (ast_.kind(id) != Syntax::Name || !ast_[id].has(AstNode::stored | AstNode::deleted)) continue;
+            if (ast_.kind(id) != Syntax::Name || !ast_[id].is_target()) continue;
             const Variable& variable = program_.variables[scopes_.variable(id)];
             if (variable.storage == Storage::ssa && variable.scope == at_.scope)
                 ssa_.open_loop(scopes_.variable(id), at_.block);

@@ -98,7 +98,7 @@ private:
     void declare_all(Storage storage) {
         for (const Mention mention : mentions_) {
             const AstNode& node = ast_[mention.name];
-            if (!node.has(AstNode::stored | AstNode::deleted) || mention.use == Use::outer) continue;
+            if (!node.is_target() || mention.use == Use::outer) continue;
             if (std::exchange(declared_in_.at(node.symbol), scope_) != scope_)
                 shadow(node.symbol, program_.declare(node.symbol, scope_, storage));
         }
@@ -108,7 +108,7 @@ private:
         const AstNode& node = ast_[mention.name];
         const VariableId id = visible_[node.symbol] ? visible_[node.symbol] : program_.global(node.symbol);
         resolved_.at(mention.name) = id.index;
-        if (node.has(AstNode::stored | AstNode::deleted)) ++program_.variables[id].bindings;
+        if (node.is_target()) ++program_.variables[id].bindings;
         if (mention.use != Use::plain || frame_of(id) != program_.scopes[scope_].frame) to_memory(id);
         if (exposes_[node.symbol] == Exposes::always && !visible_[node.symbol]) expose();
     }

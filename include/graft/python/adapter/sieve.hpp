@@ -79,7 +79,7 @@ private:
     }
 
     Wants wants_;
-    std::bitset<4096> may_reach_;
+    std::bitset<32768> may_reach_;
     FlatMap<HashKey, Reach> reaches_;
 };
 

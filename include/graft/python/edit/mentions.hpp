@@ -34,7 +34,7 @@ struct Mentions {
         for (const AstId name : names) {
             const Symbol symbol = symbols.intern(source.name_of(name));
             if (!ast[name].has(AstNode::stored)) reads.push_back(symbol);
-            if (ast[name].has(AstNode::stored | AstNode::deleted)) writes.push_back(symbol);
+            if (ast[name].is_target()) writes.push_back(symbol);
         }
     }
 

@@ -56,7 +56,13 @@ public:
         keys_.push_back((2 * identifier.index) + (is_field ? 1 : 0));
     }
 
-    void note(Operator op) { operators_ |= 1U << static_cast<int>(op); }
+    /// Any node, for its name or its operator. No branch here could be predicted.
+    void note(const AstNode& node) {
+        const std::size_t kept = keys_.size() + (node.kind == Syntax::Name && !node.is_target() ? 1 : 0);
+        note(node.symbol);
+        keys_.truncate(kept);
+        operators_ |= 1U << static_cast<int>(node.binary_op());
+    }
 
     [[nodiscard]] Opening open() {
         return {keys_.size(), static_cast<std::uint32_t>(parts_.size()), std::exchange(operators_, 0)};

@@ -34,16 +34,20 @@ public:
     }
 
 private:
+    /// Those that `scan` and `statement` act on.
+    static constexpr Syntaxes matters{Syntax::Attribute, Syntax::Call,        Syntax::Subscript,  Syntax::Yield,
+                                      Syntax::YieldFrom, Syntax::FunctionDef, Syntax::ClassDef,   Syntax::Return,
+                                      Syntax::For,       Syntax::Import,      Syntax::ImportFrom, Syntax::Global,
+                                      Syntax::Assign,    Syntax::AnnAssign};
+
     void scan(AstId root, const Context& context) {
         if (!root) return;
         for (AstId id = root, first = ast_.first_in(root); id >= first; --id.index) {
             const AstNode& node = ast_[id];
-            if (node.has(AstNode::stored | AstNode::deleted)) {
+            outliner_.note(node);
+            if (!matters.has(node.kind) && !node.is_target()) continue;
+            if (node.is_target()) {
                 store(id, {}, context);
-            } else if (node.kind == Syntax::Name) {
-                outliner_.note(node.symbol);
-            } else if (node.kind == Syntax::Constant) {
-                continue;
             } else if (node.kind == Syntax::Attribute) {
                 attribute(id, context);
             } else if (node.kind == Syntax::Call) {
@@ -52,10 +56,8 @@ private:
                 only_looked_at_.at(ast_.child(id, 0)) = only_looked_at_[id];
             } else if (node.kind == Syntax::Yield || node.kind == Syntax::YieldFrom) {
                 returned_.push_back({});
-            } else if (node.kind <= Syntax::Global && statement(id, context)) {
+            } else if (statement(id, context)) {
                 id = ast_.first_in(id);
-            } else {
-                outliner_.note(node.binary_op());
             }
         }
     }

@@ -88,6 +88,18 @@ enum class Syntax : std::uint8_t {
     MatchOr,         // patterns...
 };
 
+/// A set of kinds. Asking it takes no branch.
+class Syntaxes {
+public:
+    constexpr Syntaxes(std::initializer_list<Syntax> kinds) {
+        for (const Syntax kind : kinds) members_[static_cast<std::size_t>(kind)] = true;
+    }
+    [[nodiscard]] constexpr bool has(Syntax kind) const { return members_[static_cast<std::size_t>(kind)]; }
+
+private:
+    std::array<bool, static_cast<std::size_t>(Syntax::MatchOr) + 1> members_{};
+};
+
 enum class Literal : std::uint8_t { none, boolean, ellipsis, integer, real, imaginary, string, bytes };
 enum class ParameterKind : std::uint8_t { positional_only, positional, variadic, keyword_only, variadic_keywords };
 
@@ -113,10 +125,12 @@ struct AstNode {
     std::uint32_t child_count = 0;
 
     [[nodiscard]] bool has(int flag) const { return (flags & flag) != 0; }
+    [[nodiscard]] bool is_target() const { return has(stored | deleted); }
     [[nodiscard]] Operator op() const { return static_cast<Operator>(detail); }
     /// `none` unless it applies an operator to two values.
     [[nodiscard]] Operator binary_op() const {
-        return kind == Syntax::BinOp || kind == Syntax::AugAssign || kind == Syntax::Comparison ? op() : Operator::none;
+        static constexpr Syntaxes binary{Syntax::BinOp, Syntax::AugAssign, Syntax::Comparison};
+        return static_cast<Operator>(detail * static_cast<int>(binary.has(kind)));
     }
     [[nodiscard]] Literal literal() const { return static_cast<Literal>(detail); }
     [[nodiscard]] ParameterKind parameter_kind() const { return static_cast<ParameterKind>(detail); }
