@@ -22,7 +22,7 @@ inline void prepare_heap([[maybe_unused]] std::size_t files) {
     // Clearing a huge page takes as long as reading a few files.
     if (files < 64) return;
     constexpr std::size_t huge_page = 2 << 20;
-    constexpr std::size_t room = 24 << 20;
+    constexpr std::size_t room = 28 << 20;
     if (void* const block = std::aligned_alloc(huge_page, room)) {
         ::madvise(block, room, MADV_HUGEPAGE);
         std::free(block);
