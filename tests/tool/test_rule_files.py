@@ -153,6 +153,11 @@ def test_an_effect_at_the_start_of_a_chain_keeps_its_turn(rewritten):
     assert result.index("g(a)") < result.index("a.T")
 
 
+def test_nothing_is_lifted_above_a_branch_that_assigns(rewritten):
+    expression = "h(g(a) or (b := a), g(b) - a.T)"
+    assert rewritten(rule_file("x - y", "-y + x", "x, y"), expression) == expression
+
+
 def test_a_capture_takes_only_a_value(rewritten):
     source = "a[1:].exp(), a[:, 1].exp(), a[(*b,)].exp()"
     assert rewritten(rule_file("x[i].exp()", "fused(x, i)", "x, i"), source) == source.replace(

@@ -36,3 +36,26 @@ def test_a_rewritten_program_behaves_as_the_source_does(tmp_path, count, form):
     results = transformed(tmp_path, sources, "--rules", "torch.silu", "--emit", form)
     assert sum("silu" in result for result in results) > count / 2
     assert_same_behaviour(sources, results)
+
+
+@pytest.mark.parametrize("count", [300, pytest.param(4000, marks=pytest.mark.full)])
+@pytest.mark.parametrize(
+    ("captures", "pattern", "replacement"),
+    [
+        ("x, y", "x - y", "-y + x"),
+        ("x, y", "x + y", "-(-y - x)"),
+        ("x, y", "x % y", "x - x // y * y"),
+        ("x, y, z", "x * y % z", "(y * x) - z * (x * y // z)"),
+    ],
+)
+def test_operands_that_are_swapped_or_repeated_keep_their_turn(tmp_path, count, captures, pattern, replacement):
+    rules, folder = tmp_path / "mine.py", tmp_path / "programs"
+    folder.mkdir()
+    rules.write_text(
+        f"from graft.rules import rule\n@rule\ndef r({captures}): return {pattern}\n"
+        f"@r.replacement\ndef _({captures}): return {replacement}\n"
+    )
+    sources = [program(seed) for seed in range(count)]
+    results = transformed(folder, sources, "--rules", rules)
+    assert sum("operand" in result for result in results) > count / 20
+    assert_same_behaviour(sources, results)

@@ -24,10 +24,13 @@ public:
     /// The first node of the root's statement.
     [[nodiscard]] NodeId statement_start() const {
         NodeId node = root_;
-        for (NodeId before = node; (before = program_.previous(node)); node = before) {
+        for (NodeId before = node; (before = program_.previous(before));) {
+            // A merge is of no statement. It follows the branch that it joins, as in `a or (b := c)`.
+            if (is<Merge>(program_, before)) continue;
             if (program_.origins[before].statement != program_.origins[root_].statement ||
                 program_.changes.insertions.contains(before))
                 break;
+            node = before;
         }
         return node;
     }
