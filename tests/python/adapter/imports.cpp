@@ -11,6 +11,14 @@ TEST_CASE("a replacement uses the shortest name that is in scope") {
               .ends_with("return t.nn.functional.silu(x)\n"));
 }
 
+TEST_CASE("a class hides its attributes' names from itself alone, and private names from its methods too") {
+    const std::string head = "from torch.nn import functional as G\nclass A:\n def G(self): pass\n";
+    CHECK(fused(head + " def f(self, x): return x * x.sigmoid()\n").ends_with("return G.silu(x)\n"));
+    CHECK(fused(head + " y = x * x.sigmoid()\n").ends_with("y = F.silu(x)\n"));
+    CHECK(fused("import torch.nn.functional as __G\nclass A:\n def f(self, x): return x * x.sigmoid()\n")
+              .ends_with("return F.silu(x)\n"));
+}
+
 TEST_CASE("a missing import is added once, before its use, under a free name") {
     CHECK(fused("'doc'\nF = 1\na = x * x.sigmoid()\nb = y * y.sigmoid()\nimport torch\n") ==
           "'doc'\nimport torch.nn.functional as F_1\nF = 1\na = F_1.silu(x)\nb = F_1.silu(y)\nimport torch\n");

@@ -148,7 +148,13 @@ private:
 
     /// Whether code in `scope` does not see the variable of this name that belongs to `owner`.
     static bool is_shadowed(const Program& program, Symbol name, ScopeId owner, ScopeId scope) {
-        for (; scope && scope != owner; scope = program.scopes[scope].parent) {
+        const std::string_view text = program.source.symbols[name];
+        for (const ScopeId own = scope; scope && scope != owner; scope = program.scopes[scope].parent) {
+            if (program.syntax_of(scope) == Syntax::ClassDef) {
+                // A class changes private names, and what is nested in it does not see its attributes.
+                if (text.starts_with("__") && !text.ends_with("__")) return true;
+                if (scope != own) continue;
+            }
             for (VariableId other = program.variable_named[name]; other; other = program.variables[other].homonym) {
                 if (program.variables[other].scope == scope) return true;
             }
