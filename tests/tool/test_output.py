@@ -37,6 +37,12 @@ def test_explain_tells_of_near_misses_and_not_of_all_arithmetic(expression, said
     assert said in told if said else told == ""
 
 
+def test_a_refusal_within_new_code_has_the_place_of_what_that_replaced():
+    source = b"from mindspore import ops\ndef f(x):\n    return x * ops.rsqrt(ops.mean(x * x, -1, True) + 1e-6)\n"
+    told = graft_opt("--rules", "mindspore.rms_norm", "--explain", "-", input=source).stderr
+    assert told.startswith(b"<stdin>:3:12: mindspore.rms_norm: declined")
+
+
 def test_explain_points_at_the_match(tmp_path):
     (tmp_path / "a.py").write_text(ESCAPES)
     lines = graft_opt("--rules", "torch.silu", "--explain", "a.py", cwd=tmp_path).stderr.decode().splitlines()

@@ -50,6 +50,11 @@ TEST_CASE("a new import works whether or not the name is in a module") {
     CHECK(calling<"lib.Outer.Inner.apply">("y = a.exp()\n") == "from lib import Outer\ny = Outer.Inner.apply(a)\n");
 }
 
+TEST_CASE("a local import that may not have run is read as the match reads it") {
+    const std::string body = "def f(a):\n for _ in a:\n  if a: return lib.k.exp()\n  import lib\n";
+    CHECK(calling<"lib.fused">(body).find("return lib.fused(lib.k)") != std::string::npos);
+}
+
 TEST_CASE("a builtin needs an import only where it is hidden") {
     CHECK(calling<"builtins.abs">("y = a.exp()\n") == "y = abs(a)\n");
     CHECK(calling<"builtins.abs">("def f(abs): return a.exp()\n") ==

@@ -26,6 +26,7 @@ SOURCES = {
     "a definition under a condition": HEAD + "if a:\n  def g(): pass\nelse:\n  def f(x): return x * x.sigmoid()\n",
     "an operator in place": HEAD + "def f(x):\n  s = x.sigmoid()\n  s *= x\n  return s\n",
     "an operator as a renamed function": "from torch import mul as m\ndef f(x): return m(x, x.sigmoid())\n",
+    "an operator after a nested definition": "def f(x):\n  def g(): pass\n  class A: pass\n  return x * x.sigmoid()\n",
     "a root as a power": HEAD + "def f(x): return x / (x.square().mean(-1, True) + 1e-6) ** 0.5\n",
     "a product of matrices": HEAD + "def f(q, k, v): return (q @ k.mT).softmax(-1).bmm(v)\n",
     "a field": GATE + "  def forward(self, x): return x * self.act(x)\n",

@@ -41,12 +41,13 @@ inline bool imports_rival(const Program& program, std::string_view path) {
 /// How a dotted name is written at one place: by a variable that is there already, or by a new import.
 class Route {
 public:
-    /// `evaluated` are the variables that the code at `place` is known to read, so their imports have run.
+    /// `evaluated` are reads of variables that the code at `place` is known to make, so their imports have run.
     static std::optional<Route> find(const Program& program, std::string_view path, NodeId place,
-                                     std::span<const VariableId> evaluated) {
+                                     std::span<const NodeId> evaluated) {
         Route route{path};
-        const auto is_evaluated = [&](VariableId id) {
-            return std::find(evaluated.begin(), evaluated.end(), id) != evaluated.end();
+        const auto read_of = [&](VariableId id) {
+            const auto found = std::ranges::find(evaluated, id, [&](NodeId each) { return program.variable_of(each); });
+            return found != evaluated.end() ? *found : NodeId{};
         };
         const ScopeId scope = program.scope_of[program.block_of(place)];
         if (route.takes_builtin(program, scope)) return route;
@@ -60,12 +61,13 @@ public:
             if (has_run) last_plain = index;
             const bool is_ours = first_part(module) == first_part(path);
             plain |= is_ours && site.unconditional;
-            if (!site.variable || !(has_run || is_evaluated(site.variable) || is_evaluated(site.follows))) continue;
+            if (!site.variable || !(has_run || read_of(site.variable) || read_of(site.follows))) continue;
             if (is_ours && !site.unconditional &&
                 encloses(program, program.scope_of[program.block_of(site.last)], scope))
                 beside = index;
             route.consider(program, site, scope);
         }
+        route.read_ = read_of(route.variable_);
         if (route.variable_) return route;
         const bool is_imported = imports_from(program, first_part(path));
         // In another framework's file, a method of the same name is that framework's.
@@ -126,8 +128,8 @@ public:
     NodeId write(Program& program, Place place, Origin origin) const {
         origin.meaning = meaning_;
         const bool in_memory = program.variables[variable_].storage != Storage::ssa;
-        NodeId node = in_memory ? program.put(place, Load{{}, variable_}, {}, origin)
-                                : read_back(program, binding_, place, origin);
+        NodeId node =
+            in_memory ? program.put(place, Load{{}, variable_}, {}, origin) : repeat(program, read_, place, origin);
         for (const std::string_view part : split(path_.substr(known_), '.')) {
             origin.meaning = origin.meaning != nullptr ? program.names->member(*origin.meaning, part) : nullptr;
             node = program.put(place, Attribute{{}, program.source.symbols.intern(part)}, std::array{value_of(node)},
@@ -179,7 +181,6 @@ private:
                             program.names->spellings().framework_of(path_) != nullptr;
         if (!loaded || is_shadowed(program, variable.name, variable.scope, scope)) return;
         variable_ = site.variable;
-        binding_ = site.binding;
         meaning_ = meaning;
         known_ = meaning->path.size();
     }
@@ -245,7 +246,8 @@ private:
     std::string_view path_;
     /// The variable that the name starts with, and how much of the path it stands for.
     VariableId variable_;
-    NodeId binding_;
+    /// Of a local variable. Its import need not be the only definition that reaches there.
+    NodeId read_;
     const Meaning* meaning_ = nullptr;
     std::size_t known_ = 0;
     /// The import that a new one follows.

@@ -37,9 +37,9 @@ public:
 
     /// For a step that creates a Global.
     [[nodiscard]] std::optional<Route> route_of(const Step& step) const {
-        std::vector<VariableId> evaluated;
+        std::vector<NodeId> evaluated;
         for (const Leaf& leaf : leaves) {
-            if (is<Load, Read>(program_, leaf.first)) evaluated.push_back(program_.variable_of(leaf.first));
+            if (is<Load, Read>(program_, leaf.first)) evaluated.push_back(leaf.first);
         }
         return Route::find(program_, program_.source.symbols[path_of(step)], root_, evaluated);
     }

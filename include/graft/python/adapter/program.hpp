@@ -120,7 +120,7 @@ public:
     [[nodiscard]] Span span(NodeId node) const {
         if (const AstId syntax = origins[node].syntax) return source.ast[syntax].span;
         for (; node && !is<Merge>(*this, node);
-             node = is_used(*this, value_of(node)) ? *users(value_of(node)).begin() : NodeId{}) {
+             node = is_used(*this, value_of(node)) ? *users(value_of(node)).begin() : owner(block_of(node))) {
             if (const auto slot = changes.stand_ins.find(node); slot != changes.stand_ins.end())
                 return source.ast[slot->second].span;
             if (const auto added = changes.insertions.find(node); added != changes.insertions.end())

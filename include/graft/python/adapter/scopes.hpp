@@ -193,7 +193,9 @@ private:
             if (node.kind == Syntax::Name) {
                 mentions_.push_back({id, Use::plain});
             } else if (node.kind == Syntax::Attribute) {
-                if (exposes_[node.symbol] == Exposes::always && program_.source.name_of(id) == "f_locals") expose();
+                if (exposes_[node.symbol] == Exposes::never) continue;
+                const Source& source = program_.source;
+                if (source.name_of(id) == "f_locals" || source.name_of(ast_.child(id, 0)) == "builtins") expose();
             } else if (node.kind == Syntax::Call) {
                 if (node.child_count == 1 && exposes_[ast_[ast_.child(id, 0)].symbol] == Exposes::if_called_bare)
                     expose();

@@ -64,6 +64,7 @@ public:
         operators_ |= 1U << static_cast<int>(node.binary_op());
     }
 
+    /// Each must be closed.
     [[nodiscard]] Opening open() {
         return {keys_.size(), static_cast<std::uint32_t>(parts_.size()), std::exchange(operators_, 0)};
     }

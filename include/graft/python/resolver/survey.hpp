@@ -135,6 +135,11 @@ private:
         scan(children.back(), context);
     }
 
+    /// A definition in a function is no part of its own.
+    Outliner::Opening open_part(const Context& outer) {
+        return outer.at.function ? Outliner::Opening{} : outliner_.open();
+    }
+
     void function(AstId id, const Context& outer) {
         const AstId self = outer.owner != module && !outer.scope ? self_parameter(source_, id) : AstId{};
         const Context inner{
@@ -147,7 +152,7 @@ private:
         scan(ast_.child(id, 0), outer);
         for (const AstId parameter : ast_.children(ast_.child(id, 3))) scan(ast_.child(parameter, 2), outer);
         for (const AstId parameter : ast_.children(ast_.child(id, 3))) store(ast_.child(parameter, 0), {}, inner);
-        const Outliner::Opening part = outliner_.open();
+        const Outliner::Opening part = open_part(outer);
         const std::size_t self_bindings = self_bindings_;
         const std::size_t start = returned_.size();
         scan(ast_.child(id, 5), inner);
@@ -186,7 +191,7 @@ private:
             }
         }
         const bool was_decorated = std::exchange(is_decorated_class_, ast_[ast_.child(id, 0)].child_count > 0);
-        const Outliner::Opening part = outliner_.open();
+        const Outliner::Opening part = open_part(outer);
         const std::size_t escaped = escaping_.size();
         scan(ast_.child(id, 4), inner);
         summary_.classes[inner.owner].escaping = terms_.keep_all(escaping_.from(escaped));
