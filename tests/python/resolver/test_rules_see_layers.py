@@ -89,3 +89,22 @@ def test_a_method_that_another_file_patches_is_unknown(tmp_path, patch, fires):
     (tmp_path / "patch.py").write_text(f"import torch\n{patch}\n")
     (tmp_path / "model.py").write_text("import torch\ndef f(x): return x * x.sigmoid()\n")
     assert (b"silu" in graft_opt("--rules", "torch", "--diff", tmp_path).stdout) == fires
+
+
+@pytest.mark.parametrize(
+    ("use", "fires"),
+    [
+        ("hook(net.act)", False),
+        ("hook(model.SHARED)", False),
+        ("[hook(m) for m in net.modules() if isinstance(m, torch.nn.Sigmoid)]", False),
+        ("class Sub(model.Net):\n def watch(self): hook(self.act)", False),
+        ("hook(net.other)", True),
+    ],
+)
+def test_a_layer_that_another_file_may_hook_is_unknown(tmp_path, use, fires):
+    (tmp_path / "probe.py").write_text(f"import model, torch\ndef hook(m): m.register_forward_hook(f)\n{use}\n")
+    (tmp_path / "model.py").write_text(
+        "from torch import nn\nSHARED = nn.Sigmoid()\nclass Net(nn.Module):\n def __init__(self): self.act = SHARED\n"
+        " def forward(self, x): return x * self.act(x)\n"
+    )
+    assert (b"silu" in graft_opt("--rules", "torch", "--diff", tmp_path).stdout) == fires

@@ -89,6 +89,11 @@ protected:
         });
     }
 
+    /// For what a global or a field holds. A hook on a user's own network leaves its code as it is.
+    [[nodiscard]] bool may_be_hooked(const Meaning& held, Identifier name) const {
+        return held.is == Meaning::Is::instance && !held.definition && project_->may_hook(name);
+    }
+
     /// What the path of a store's object means, if the store may set this attribute.
     const Meaning* target_of(const Project::ForeignStore& each, Identifier attribute) {
         const bool may_set = each.store->name == attribute || each.store->name.text() == any_name;
@@ -135,7 +140,8 @@ private:
             const Meaning* home = of_module(&module);
             if (found == nullptr || home == nullptr) return nullptr;
             const bool changes = is_patched(*home, name) || (may_be_none && !found->literal.empty()) ||
-                                 (found->is != Meaning::Is::named && project_->sets(name));
+                                 (found->is != Meaning::Is::named && project_->sets(name)) ||
+                                 may_be_hooked(*found, name);
             return changes ? meanings_.of_sort(found->sort) : found;
         });
     }

@@ -62,11 +62,18 @@ public:
     [[nodiscard]] bool changes_items_of(Identifier attribute) const {
         return attributes_[key_of(attribute.hash())].items_change;
     }
+    /// Whether a file that hooks or patches some layer has this name or a renaming of it, and so may mean its layer.
+    [[nodiscard]] bool may_hook(Identifier name) const {
+        const std::vector<Identifier> names = with_renamings(name);
+        return std::any_of(names.begin(), names.end(),
+                           [&](Identifier each) { return attributes_[key_of(each.hash())].is_near_hook; });
+    }
 
 private:
     struct Fate {
         bool is_set = false;
         bool items_change = false;
+        bool is_near_hook = false;
     };
 
     static std::vector<Identifier> closure(std::vector<Identifier> names,
@@ -100,6 +107,11 @@ private:
         for (const std::uint32_t hash : summary.changed_containers) attributes_.at(key_of(hash)).items_change = true;
         for (const Summary::Class& each : summary.classes) {
             for (const Term& base : each.bases) derived_.add(Symbols::hash(last_part(base.path)), {&module, &each});
+        }
+        if (!summary.alters_layers) return;
+        for (const std::uint32_t hash : summary.outline.hashes) {
+            // It may be that of a field of `self`.
+            for (const std::uint32_t each : {hash, ~hash}) attributes_.at(key_of(each)).is_near_hook = true;
         }
     }
 

@@ -91,7 +91,8 @@ private:
         const Meaning* found = meanings_.agreed(all);
         if (found == nullptr) return nullptr;
         const bool may_be_bound = found->is == Meaning::Is::named && found->definition;
-        if (!is_settled(family, name) || may_be_bound || (family.has_settings && !found->literal.empty()))
+        if (!is_settled(family, name) || may_be_bound || may_be_hooked(*found, name) ||
+            (family.has_settings && !found->literal.empty()))
             return meanings_.of_sort(may_be_bound ? Sort::unknown : found->sort);
         const auto lets_it_escape = [&](const Class& each) {
             const auto& escaping = each.summary->escaping;
@@ -181,7 +182,8 @@ private:
         // `for m in net.modules(): m.inplace = True`
         const auto is_set = [&](const Signature::Entry& each) { return project_->sets(each.name); };
         const auto& settings = (*spellings_)[layer].constructor.entries;
-        return home.summary->alters_layers || std::any_of(settings.begin(), settings.end(), is_set);
+        return home.summary->alters_layers || project_->may_hook(last_part(type.path)) ||
+               std::any_of(settings.begin(), settings.end(), is_set);
     }
 
     /// Finds whether an instance of a user's class is a network or a container.
