@@ -93,13 +93,13 @@ private:
             while (offset > 0 && (text_[offset - 1] == ' ' || text_[offset - 1] == '\t' || text_[offset - 1] == '\f'))
                 --offset;
             // A backslash alone on the line above is part of the indentation.
-            const std::size_t above = text_.substr(0, offset).find_last_not_of("\r\n");
-            const std::size_t before =
-                above == std::string_view::npos || above == 0 ? above : text_.find_last_not_of(" \t", above - 1);
-            if (above == std::string_view::npos || text_[above] != '\\' || before == std::string_view::npos ||
-                !is_line_end(text_[before]))
-                return offset;
-            offset = static_cast<std::uint32_t>(above);
+            std::string_view above = text_.substr(0, offset);
+            above.remove_suffix(above.ends_with("\r\n") ? 2 : std::min<std::size_t>(offset, 1));
+            if (!above.ends_with('\\')) return offset;
+            above.remove_suffix(1);
+            const std::size_t before = above.find_last_not_of(" \t\f");
+            if (before == std::string_view::npos || !is_line_end(above[before])) return offset;
+            offset = static_cast<std::uint32_t>(above.size());
         }
     }
     [[nodiscard]] std::string_view indentation(std::uint32_t start) const {
