@@ -157,3 +157,12 @@ def test_output_that_is_lost_is_an_error_and_spoils_nothing(tmp_path, output):
         assert done.returncode == 2 and done.stderr.count(b"<stdout>: cannot write") == ("2>" not in output)
     assert (tmp_path / "a.py").read_text() == (tmp_path / "b.py").read_text() == FUSED
     assert len(json.loads((tmp_path / "r").read_text())["rewrites"]) == 2
+
+
+def test_a_result_that_the_encoding_cannot_hold_is_not_written(tmp_path):
+    # Python reads the micro sign as the Greek letter.
+    source = "# coding: latin-1\ndef f(x):\n    return x.\xb5\n".encode("latin-1")
+    (tmp_path / "a.py").write_bytes(source)
+    run = graft_opt("--emit", "anf-python", "--write", tmp_path, expect=2)
+    assert b"a character that latin1 cannot hold" in run.stderr
+    assert (tmp_path / "a.py").read_bytes() == source

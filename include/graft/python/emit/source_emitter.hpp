@@ -12,8 +12,10 @@ inline Result<std::string> encoded(const Source& source, std::string text) {
     if (transcode(*source.text, "UTF-8", source.encoding).value_or("") != source.encoded) {
         return fail(concat("writing this file as ", source.encoding, " would change bytes that no rule touched"));
     }
-    Result<std::string> bytes = transcode(std::move(text), "UTF-8", source.encoding);
-    return bytes ? bytes : fail(bytes.error().message);
+    Result<std::string> bytes = transcode(text, "UTF-8", source.encoding);
+    if (bytes) return bytes;
+    const std::uint32_t line = Lines{text}.locate(bytes.error().span.begin).line;
+    return fail(concat("line ", line, " of the result has a character that ", source.encoding, " cannot hold"));
 }
 
 /// Applies a Program's Changes to its bytes.
