@@ -66,11 +66,7 @@ private:
         if (source_.syntax_of(scope) != py::Syntax::FunctionDef) return made;
         const py::AstId definition = source_.scopes[scope].syntax;
         made.returns = spelling(ast_.child(definition, 4));
-        if (const py::AstId first = ast_.child(ast_.child(definition, 5), 0); ast_.kind(first) == py::Syntax::Expr) {
-            const py::AstId value = ast_.child(first, 0);
-            if (ast_.kind(value) == py::Syntax::Constant && ast_[value].literal() == Literal::string)
-                made.docstring = spelling(value);
-        }
+        made.docstring = spelling(py::docstring_in(ast_, ast_.child(ast_.child(definition, 5), 0)));
         return made;
     }
 

@@ -234,8 +234,7 @@ private:
     static Place top_of_module(const Program& program, Changes::Insertion& anchor) {
         const Ast& ast = program.source.ast;
         const auto statements = ast.children(ast.root());
-        const AstId first = ast.kind(statements[0]) == Syntax::Expr ? ast.child(statements[0], 0) : AstId{};
-        const bool documented = ast.kind(first) == Syntax::Constant && ast[first].literal() == Literal::string;
+        const bool documented = static_cast<bool>(docstring_in(ast, statements[0]));
         anchor = {statements[0], documented};
         NodeId node = program.first(program.body());
         while (!program.origins[node].statement || (documented && program.origins[node].statement == statements[0]))

@@ -168,9 +168,8 @@ private:
     [[nodiscard]] std::span<const AstId> opening() const {
         const auto all = ast_.children(ast_.root());
         return {all.begin(), std::ranges::find_if(all, [&](AstId id) {
-                    const bool is_text =
-                        ast_.kind(id) == Syntax::Expr && ast_.kind(ast_.child(id, 0)) == Syntax::Constant;
-                    return !is_text && ast_.kind(id) != Syntax::Import && ast_.kind(id) != Syntax::ImportFrom;
+                    return !docstring_in(ast_, id) && ast_.kind(id) != Syntax::Import &&
+                           ast_.kind(id) != Syntax::ImportFrom;
                 })};
     }
 

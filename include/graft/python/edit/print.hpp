@@ -1,6 +1,7 @@
 #pragma once
 
 #include <graft/python/edit/listing.hpp>
+#include <graft/python/emit/parameter_list.hpp>
 #include <graft/python/syntax/characters.hpp>
 
 namespace graft::py::edit {
@@ -31,19 +32,9 @@ public:
     [[nodiscard]] std::string parameters() const {
         std::vector<NodeId> all = listing_.parameters();
         if (listing_[Listing::root].form == Form::parameter) all.insert(all.begin(), Listing::root);
-        std::string text;
-        ParameterKind last = ParameterKind::positional;
-        for (const NodeId node : all) {
-            const ParameterKind kind = listing_[node].kind;
-            if (!text.empty()) text += ", ";
-            if (last == ParameterKind::positional_only && kind != last) text += "/, ";
-            if (kind == ParameterKind::keyword_only && last < ParameterKind::variadic) text += "*, ";
-            if (kind == ParameterKind::variadic) text += '*';
-            if (kind == ParameterKind::variadic_keywords) text += "**";
-            text += statement(node, true, {});
-            last = kind;
-        }
-        return last == ParameterKind::positional_only ? text += ", /" : text;
+        ParameterList list;
+        for (const NodeId node : all) list.add(listing_[node].kind, statement(node, true, {}));
+        return list.text();
     }
 
     /// Appends each line with the line break before it.

@@ -8,14 +8,10 @@ namespace graft::py::edit {
 
 /// The names or the attributes that a file reads, and what it has in quotes, as for `getattr` or `__all__`.
 inline std::set<std::string_view> used_in(const Source& source, Syntax kind) {
-    std::set<AstId> targets;
-    for (AstId id{1}; id <= source.ast.root(); ++id.index) {
-        if (source.ast.kind(id) == Syntax::Assign) targets.insert(source.ast.child(id, 0));
-    }
     std::set<std::string_view> used;
     for (AstId id{1}; id <= source.ast.root(); ++id.index) {
         const AstNode& node = source.ast[id];
-        if (node.kind == kind && !node.has(AstNode::stored) && !targets.contains(id)) used.insert(source.name_of(id));
+        if (node.kind == kind && !node.has(AstNode::stored)) used.insert(source.name_of(id));
         if (node.kind == Syntax::Constant && node.literal() == Literal::string)
             used.insert(first_part(source.text_of(id).substr(1, source.text_of(id).size() - 2)));
     }

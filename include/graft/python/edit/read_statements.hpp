@@ -94,7 +94,7 @@ private:
     }
 
     void block(NodeId owner, AstId suite) {
-        const std::uint32_t begin = begin_of(ast_.child(suite, 0));
+        const std::uint32_t begin = whole_span(ast_, ast_.child(suite, 0)).begin;
         const std::string_view inner = indentation(*source_.text, begin);
         const bool starts_line = std::binary_search(source_.line_starts.begin(), source_.line_starts.end(), begin);
         if (starts_line && inner.size() > margin_.size() && inner.starts_with(margin_))
@@ -107,13 +107,8 @@ private:
         std::tie(owner_, next_, margin_) = outer;
     }
 
-    [[nodiscard]] std::uint32_t begin_of(AstId id) const {
-        const bool is_definition = ast_.kind(id) == Syntax::FunctionDef || ast_.kind(id) == Syntax::ClassDef;
-        return ast_[is_definition ? ast_.child(id, 0) : id].span.begin;
-    }
-
     NodeId statement(AstId id) {
-        const Span span{begin_of(id), ast_[id].span.end};
+        const Span span = whole_span(ast_, id);
         if (lines_ != nullptr) position_ = lines_->locate(span.begin);
         const auto parts = ast_.children(id);
         switch (ast_.kind(id)) {

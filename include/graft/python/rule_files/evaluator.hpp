@@ -22,14 +22,8 @@ struct Definition {
           parameters(ast.children(ast.child(function, 3))),
           returns(ast.child(function, 4)),
           body(ast.children(ast.child(function, 5))) {
-        if (!is_docstring(ast, body.front())) return;
-        docstring = ast.child(body.front(), 0);
-        body = body.subspan(1);
-    }
-
-    static bool is_docstring(const Ast& ast, AstId statement) {
-        const AstId value = ast.kind(statement) == Syntax::Expr ? ast.child(statement, 0) : AstId{};
-        return value && ast.kind(value) == Syntax::Constant && ast[value].literal() == Literal::string;
+        docstring = docstring_in(ast, body.front());
+        if (docstring) body = body.subspan(1);
     }
 };
 

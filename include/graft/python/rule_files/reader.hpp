@@ -65,7 +65,7 @@ private:
             if (!definition.decorators.empty()) decorated_.push_back(statement);
             return source_.name_of(definition.name) == "_" ? Result<>{} : define(definition.name, {{}, statement});
         }
-        if (Definition::is_docstring(ast_, statement)) return {};
+        if (docstring_in(ast_, statement)) return {};
         return fail("a rule file has only imports, `NAME = value` and functions", ast_[statement].span);
     }
 

@@ -181,6 +181,12 @@ private:
 
 constexpr bool is_definition(Syntax kind) { return kind == Syntax::FunctionDef || kind == Syntax::ClassDef; }
 
+/// The string that a statement consists of, if it does.
+inline AstId docstring_in(const Ast& ast, AstId statement) {
+    const AstId value = ast.kind(statement) == Syntax::Expr ? ast.child(statement, 0) : AstId{};
+    return ast.kind(value) == Syntax::Constant && ast[value].literal() == Literal::string ? value : AstId{};
+}
+
 /// A definition's own span leaves out its decorators; this has them.
 inline Span whole_span(const Ast& ast, AstId node) {
     return {ast[is_definition(ast.kind(node)) ? ast.child(node, 0) : node].span.begin, ast[node].span.end};
