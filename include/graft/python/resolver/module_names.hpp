@@ -89,9 +89,10 @@ protected:
         });
     }
 
-    /// For what a global or a field holds. A hook on a user's own network leaves its code as it is.
+    /// For a layer that a global or a field holds. A container, or a user's own network, stays what it is.
     [[nodiscard]] bool may_be_hooked(const Meaning& held, Identifier name) const {
-        return held.is == Meaning::Is::instance && !held.definition && project_->may_hook(name);
+        return held.is == Meaning::Is::instance && !held.definition && held.container == Meaning::Container::none &&
+               project_->may_hook(name);
     }
 
     /// What the path of a store's object means, if the store may set this attribute.

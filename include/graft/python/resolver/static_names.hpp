@@ -99,7 +99,7 @@ private:
             return std::find(escaping.begin(), escaping.end(), Symbols::hash(name)) != escaping.end();
         };
         const bool may_change =
-            found->children && (project_->changes_items_of(name) ||
+            found->children && (project_->changes_items_of(name) || project_->may_hook(name) ||
                                 std::any_of(family.classes.begin(), family.classes.end(), lets_it_escape));
         return may_change ? meanings_.without_children(found) : found;
     }
