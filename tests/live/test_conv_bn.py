@@ -1,3 +1,4 @@
+import contextlib
 import copy
 import enum
 import inspect
@@ -25,6 +26,14 @@ def norm():
 
 def both(first, second, x):
     return second(first(x))
+
+
+def twice(rest, x):
+    for _ in rest:
+        pass
+    for _, layer in rest:
+        x = layer(x)
+    return x
 
 
 class Parts(nn.Module):
@@ -59,6 +68,9 @@ CASES = """
 1 | if x.sum() > 0:/  x = self.bn(self.conv(x))/return x
 1 | while x.shape[2] > 2:/  x = self.conv(x[:, :, 1:])/  x = self.bn(x)/return x
 1 | with torch.no_grad():/  x = self.conv(x)/  return self.bn(x)
+1 | x = self.conv(x)/with torch.no_grad():/  x = self.bn(x)/return x
+1 | with contextlib.suppress(KeyError):/  x = self.bn(self.conv(x))/return x
+2 | for i, c in reversed(list(enumerate(self.convs))):/  x = self.bns[i](c(x))/return x
 1 | if self.on:/  x = self.bn(self.conv(x))/return x
 1 self.on | x = self.conv(x)/if self.on:/  x = self.bn(x)/if self.off:/  x = -x/return x
 1 self.on | x = self.conv(x)/return self.bn(x) if self.on else x
@@ -85,6 +97,15 @@ CASES = """
 0 | for each in self.held:/  x = each(x)/  if isinstance(each, nn.BatchNorm2d):/    x = -x/return x
 0 | y = self.bn(self.conv(x))/for gain in self.gains.values():/  y = y + gain * self.conv(x)/return y
 0 | order = list(range(2))/order.reverse()/return self.bns[0](self.convs[0](x)) + self.convs[order[1]](x)
+0 | y = self.conv(x)/with contextlib.suppress(RuntimeError):/  return self.bn(y).view(7)/return y
+0 | y = self.conv(x)/with contextlib.suppress(RuntimeError):/  x.view(7)/  y = self.bn(y)/return y
+0 | y = self.conv(x); z = self.bn(y)/with torch.no_grad(), contextlib.suppress(KeyError):/  raise KeyError/return y + z
+0 | for _ in (0,):/  y = self.conv(x)/  for _ in x.shape:/    pass/  else:/    break/  y = self.bn(y)/return y
+0 | for _ in (0,):/  y = self.conv(x)/  while not x.dim():/    pass/  else:/    continue/  y = self.bn(y)/return y
+0 | y = self.conv(x); rest = zip((self.bn,))/for _ in rest:/  pass/for (b,) in rest:/  y = b(y)/return y
+0 | y = self.conv(x); kept = (reversed((0,)),)/for _ in kept[0]:/  pass/for _ in kept[0]:/  y = self.bn(y)/return y
+0 | return twice(enumerate((self.bn,)), self.conv(x))
+0 | order = list(range(2))/for i in order:/  order[1] = 0/  x = self.bns[i](x) if i else self.convs[1](x)/return x
 0 | self.off = not self.off/self.off = True/y = self.conv(x)/return y if self.off else self.bn(y)
 """.strip().splitlines()
 
@@ -96,7 +117,7 @@ def test_code(case, tmp_path):
     count, *fixed = expected.split()
     path = tmp_path / "case.py"
     path.write_text("class Case(Parts):\n def forward(self, x):\n  " + body.replace("/", "\n  "))
-    scope = {"Parts": Parts, "both": both, "checkpoint": checkpoint, "torch": torch, "nn": nn}
+    scope = {each.__name__: each for each in (Parts, both, twice, checkpoint, contextlib, torch)} | {"nn": nn}
     exec(compile(path.read_text(), path, "exec"), scope)
     _, report = folded(randomised(scope["Case"]()), X)
     assert (len(report.rewrites), [each.test for each in report.fixed]) == (int(count), fixed)

@@ -59,7 +59,7 @@ protected:
         const py::Module& graph = frame.graph;
         const auto operand = [&](std::size_t index) { return frame.operand(node, index); };
         if (is<py::Read>(graph, node)) return frame.variables[graph.variable_of(node).index];
-        if (is<py::Bind, py::Store>(graph, node)) return bind(frame, node, operand(0));
+        if (is<py::Bind, py::Store>(graph, node)) return bind(frame, node, held(operand(0)));
         if (is<py::Load>(graph, node)) return load(frame, graph.variable_of(node));
         if (is<py::Call>(graph, node)) return call_at(frame, node);
         if (is<py::Attribute>(graph, node)) return attribute_at(frame, node);
@@ -75,7 +75,7 @@ protected:
             Values all;
             for (std::size_t index = 0; index < graph.operand_count(node); ++index) {
                 if (is<py::Starred>(graph, graph.source_of(node, index))) return {};
-                all.push_back(operand(index));
+                all.push_back(held(operand(index)));
             }
             return group(Is::sequence, std::move(all));
         }
@@ -113,7 +113,7 @@ protected:
                                                              parameter.kind == py::ParameterKind::keyword_only)) {
                 value = std::exchange(named->second, {});
             }
-            frame.variables[parameter.variable.index] = frame.values.at(node) = value;
+            frame.variables[parameter.variable.index] = frame.values.at(node) = held(value);
         }
         escape_all(arguments, true);
     }

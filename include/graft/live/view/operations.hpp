@@ -138,7 +138,7 @@ protected:
             names.push_back(all->first[at]);
             layers.push_back(all->second[at]);
         }
-        return name == "named_children" ? zipped({names, layers}) : group(Is::sequence, layers);
+        return as_iterator(name == "named_children" ? zipped({names, layers}) : group(Is::sequence, layers));
     }
 
     Maybe builtin(std::string_view name, const Values& arguments) {
@@ -160,12 +160,14 @@ protected:
         }
         if (name == "len")
             return known(nb::int_{lists[0].size()}, first.is == Is::sequence ? first.basis : Basis::code);
-        if (name == "reversed") std::reverse(lists[0].begin(), lists[0].end());
+        if (name == "list" && !holds_layers(lists[0])) return {};
+        if (name == "list" || name == "tuple") return group(Is::sequence, lists[0]);
+        if (name == "reversed") return as_iterator(group(Is::sequence, {lists[0].rbegin(), lists[0].rend()}));
         if (name == "enumerate") {
             lists.insert(lists.begin(), Values{});
             for (std::size_t at = 0; at < lists[1].size(); ++at) lists[0].push_back(known(nb::int_{at}));
         }
-        return name == "zip" || name == "enumerate" ? zipped(lists) : group(Is::sequence, lists[0]);
+        return as_iterator(zipped(lists));
     }
 
 private:
@@ -177,7 +179,10 @@ private:
 
     /// Any other list or dictionary is data, which may change as the network runs.
     [[nodiscard]] bool holds_layers(const Values& all) const {
-        return std::any_of(all.begin(), all.end(), [&](const Value& each) { return is_layer(each); });
+        const auto layer = [&](const Value& each) { return is_layer(each); };
+        return std::ranges::any_of(all, [&](const Value& each) {
+            return each.is == Is::sequence ? std::ranges::any_of(groups_[each.index].values, layer) : layer(each);
+        });
     }
 
     Value zipped(const std::vector<Values>& lists) {

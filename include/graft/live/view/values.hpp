@@ -97,6 +97,7 @@ protected:
     struct Group {
         Values values;
         bool escaped = false;
+        bool is_iterator = false;
     };
 
     [[nodiscard]] bool is_foldable(nb::handle object) const {
@@ -117,6 +118,15 @@ protected:
     Value group(Is is, Values values, Basis basis = Basis::code) {
         groups_.push_back({std::move(values)});
         return {is, basis, static_cast<std::uint32_t>(groups_.size() - 1)};
+    }
+    Value as_iterator(const Value& sequence) {
+        groups_[sequence.index].is_iterator = true;
+        return sequence;
+    }
+    /// An iterator is followed only where it is used at once. One that is kept may be used up at any time.
+    Value held(const Value& value) {
+        if (value.is == Is::sequence && groups_[value.index].is_iterator) escape(value);
+        return value;
     }
     /// One of two values, as after a branch. Neither escapes until something uses the result.
     Value either(const Value& a, const Value& b) { return a.same(b) ? a : group(Is::either, {a, b}); }

@@ -78,7 +78,8 @@ private:
             const std::optional<Values> all = steps_ < max_steps ? elements(frame.operand(node, 0)) : std::nullopt;
             if (all && !next_block(graph, first)) return unroll(frame, node, *all);
         }
-        if (is<py::With>(graph, node)) return escape_operands(frame, node), walk(frame, first);
+        if (is<py::With>(graph, node) && !may_swallow(frame, graph.source_of(node, 0)))
+            return escape_operands(frame, node), walk(frame, first);
         if (is<py::Conditional>(graph, node)) {
             const std::optional<bool> outcome = decide(frame, graph.source_of(node, 0));
             const auto arm = [&](BlockId block) { return result = given(frame, block), Flow::onward; };
@@ -99,6 +100,13 @@ private:
         }
         frame.values.at(node) = result;
         return Flow::onward;
+    }
+
+    /// The framework's own context managers, such as `torch.no_grad()`, let an exception pass.
+    [[nodiscard]] bool may_swallow(const Frame& frame, NodeId manager) const {
+        if (!is<py::Call>(frame.graph, manager)) return true;
+        const Value maker = frame.operand(manager, 0);
+        return maker.is != Is::object || is_layer(maker) || !framework_.provides(maker.object);
     }
 
     std::optional<bool> decide(Frame& frame, NodeId test) {
@@ -232,10 +240,13 @@ private:
                 frame.watches[variable] = pool;
             }
         }
-        const NodeId outer = std::exchange(frame.loop, is_loop ? node : frame.loop);
+        const NodeId outer = frame.loop;
+        // A jump in a loop's `else` leaves the loop around it.
+        int looping = !is_loop ? 0 : is<py::While>(graph, node) ? 2 : 1;
         const bool is_function = is<py::Function>(graph, node);
         const std::optional<Value> result = is_function ? std::exchange(frame.result, {}) : std::nullopt;
         for (const BlockId block : blocks_of(graph, node)) {
+            frame.loop = looping-- > 0 ? node : outer;
             for (const auto& [variable, pool] : pools) frame.variables[variable] = pool;
             repeated([&] {
                 is<py::Give>(graph, graph.last(block)) ? escape(given(frame, block))
