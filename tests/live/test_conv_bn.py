@@ -36,6 +36,10 @@ def twice(rest, x):
     return x
 
 
+def adding_conv(method):
+    return lambda layer, x: method(layer, x) + layer.conv(x)
+
+
 class Parts(nn.Module):
     def __init__(self):
         super().__init__()
@@ -110,17 +114,52 @@ CASES = """
 """.strip().splitlines()
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_code(case, tmp_path):
-    """A case gives the number of folds, the tests that must be fixed, and the lines of `forward`."""
-    expected, body = case.split(" | ")
+def check_case(expected, members, path):
+    """`expected` gives the number of folds, and the tests that must be fixed. A slash ends a line of `members`."""
     count, *fixed = expected.split()
-    path = tmp_path / "case.py"
-    path.write_text("class Case(Parts):\n def forward(self, x):\n  " + body.replace("/", "\n  "))
-    scope = {each.__name__: each for each in (Parts, both, twice, checkpoint, contextlib, torch)} | {"nn": nn}
+    path.write_text("class Case(Parts):\n " + members.replace("/", "\n "))
+    scope = {each.__name__: each for each in (Parts, both, twice, adding_conv, checkpoint, contextlib, torch)} | {
+        "nn": nn
+    }
     exec(compile(path.read_text(), path, "exec"), scope)
     _, report = folded(randomised(scope["Case"]()), X)
     assert (len(report.rewrites), [each.test for each in report.fixed]) == (int(count), fixed)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_code(case, tmp_path):
+    expected, body = case.split(" | ")
+    check_case(expected, "def forward(self, x):/ " + body.replace("/", "/ "), tmp_path / "case.py")
+
+
+# Folds | the end of `__init__`, and further members | what `forward` adds to `self.bn(self.conv(x))`
+CLASSES = """
+0 | pass/def __getitem__(self, i): return self.conv | self[0](x)
+0 | pass/def __iter__(self): yield self.conv | sum(each(x) for each in self)
+0 | pass/def __matmul__(self, x): return self.conv(x) | self @ x
+1 | pass/def __matmul__(self, x): return self.conv0(x) | self @ x
+1 | pass/def __getitem__(self, i): return self.conv | x
+0 | pass/def __call__(self, x): return super().__call__(x) + self.conv(x) | x
+1 | pass/def __call__(self, x): return super().__call__(x) + len(self.__class__.__name__) | x
+0 | self.register_forward_pre_hook(lambda layer, given: layer.conv(*given)) | x
+0 | self.register_forward_hook(Case.more)/def more(self, given, y): return y + self.conv(*given) | x
+1 | self.register_forward_hook(Case.more)/def more(self, given, y): return y + self.conv0(*given) | x
+0 | pass/@adding_conv/def more(self, x): return x | self.more(x)
+0 | pass/@torch.no_grad()/@adding_conv/def more(self, x): return x | self.more(x)
+1 | pass/@torch.no_grad()/def more(self, x): return x | self.more(x)
+0 | self.__alias = self.conv | self.__alias(x)
+1 | self.__alias = self.conv0 | self.__alias(x)
+0 | self.table = {1: self.conv0, "": self.conv} | self.table[""](x)
+0 | self.state = [False, self.conv0] | (self.state.__setitem__(0, True) or self.state[0] and self.conv(x))
+0 | self.conv._conv_forward = lambda x, weight, bias: x | x
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize("case", CLASSES)
+def test_classes(case, tmp_path):
+    expected, members, addend = case.split(" | ")
+    forward = f"def forward(self, x): return self.bn(self.conv(x)) + ({addend})"
+    check_case(expected, f"def __init__(self):/ super().__init__()/ {members}/{forward}", tmp_path / "case.py")
 
 
 class Twice(Parts):

@@ -198,6 +198,7 @@ private:
         if (!is_new) return known->second;
         if (framework_.is_intercepted(conv) || framework_.is_intercepted(norm))
             return known->second = "a layer has a hook";
+        if (shadows_method(conv) || shadows_method(norm)) return known->second = "a layer has a method of its own";
         if (!entry(convolutions_, conv.type()).equal(entry(norms_, norm.type())))
             return known->second = "the layers have different numbers of dimensions";
         return known->second = text_of(framework_.facts.attr("obstacle")(conv, norm));

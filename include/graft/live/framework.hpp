@@ -54,6 +54,15 @@ public:
         return entry(own, entry_name) || !class_member(layer.type(), call_).owner.is(base);
     }
 
+    [[nodiscard]] nb::list hooks_of(nb::handle layer) const {
+        nb::list all;
+        for (const nb::handle each : hooks_) {
+            const nb::handle hooks = entry(dict_of(layer), each);
+            if (hooks && PyDict_Check(hooks.ptr())) all.extend(nb::borrow<nb::dict>(hooks).values());
+        }
+        return all;
+    }
+
     /// Python's own search, up to where it would run code.
     [[nodiscard]] Found attribute(nb::handle object, nb::handle key) const {
         using Is = Found::Is;

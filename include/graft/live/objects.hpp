@@ -5,6 +5,7 @@
 #include <nanobind/nanobind.h>
 
 #include <graft/support/result.hpp>
+#include <vector>
 
 namespace graft::live {
 
@@ -69,6 +70,9 @@ inline PyTypeObject* as_type(nb::handle type) { return reinterpret_cast<PyTypeOb
 inline bool derives(nb::handle type, nb::handle base) { return PyType_IsSubtype(as_type(type), as_type(base)) != 0; }
 inline bool is_function(nb::handle object) { return object && PyFunction_Check(object.ptr()); }
 
+/// The attributes and globals that a Python function names.
+inline nb::object names_in(nb::handle function) { return nb::getattr(PyFunction_GET_CODE(function.ptr()), "co_names"); }
+
 /// None, a truth value, a number or a string, of exactly a built-in class.
 inline bool is_scalar(nb::handle object) {
     PyObject* const it = object.ptr();
@@ -94,6 +98,14 @@ inline Member class_member(nb::handle type, nb::handle name, nb::handle after = 
     return {};
 }
 
+/// Whether an attribute of the object itself takes the place of a method of its class.
+inline bool shadows_method(nb::handle object) {
+    for (const auto [name, value] : nb::borrow<nb::dict>(dict_of(object))) {
+        if (PyCallable_Check(value.ptr()) != 0 && is_function(class_member(object.type(), name).value)) return true;
+    }
+    return false;
+}
+
 /// The value of a function's free variable, or else of its global or the built-in.
 inline nb::handle variable_of(nb::handle function, nb::handle name) {
     if (PyObject* closure = PyFunction_GET_CLOSURE(function.ptr())) {
@@ -111,8 +123,8 @@ inline nb::handle variable_of(nb::handle function, nb::handle name) {
 /// A module that has been imported already.
 inline nb::handle loaded_module(std::string_view name) { return entry(PyImport_GetModuleDict(), to_str(name)); }
 
-/// The function that was defined as `name`, under its decorators. Null if there is no Python function.
-inline nb::handle undecorated(nb::handle callable, nb::handle name) {
+/// The Python functions that a decorated definition of `name` consists of, from the outside in.
+inline std::vector<nb::handle> wrapped_functions(nb::handle callable, nb::handle name) {
     const nb::str wrapped{"__wrapped__"};
     const auto inside = [&](nb::handle outer) -> nb::handle {
         if (const nb::handle declared = entry(dict_of(outer), wrapped)) return declared;
@@ -128,10 +140,18 @@ inline nb::handle undecorated(nb::handle callable, nb::handle name) {
         }
         return wrapper;
     };
+    std::vector<nb::handle> all;
+    for (int depth = 0; depth <= 32 && callable; ++depth, callable = inside(callable)) {
+        if (is_function(callable)) all.push_back(callable);
+    }
+    return all;
+}
+
+/// The function that was defined as `name`, under its decorators. Null if there is no Python function.
+inline nb::handle undecorated(nb::handle callable, nb::handle name) {
     nb::handle found = is_function(callable) ? callable : nb::handle{};
-    for (int depth = 0; depth < 32 && (callable = inside(callable)); ++depth) {
-        if (is_function(callable) && nb::getattr(PyFunction_GET_CODE(callable.ptr()), "co_name").equal(name))
-            found = callable;
+    for (const nb::handle each : wrapped_functions(callable, name)) {
+        if (nb::getattr(PyFunction_GET_CODE(each.ptr()), "co_name").equal(name)) found = each;
     }
     return found;
 }

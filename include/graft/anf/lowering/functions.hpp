@@ -22,7 +22,6 @@ public:
         }
         const py::ScopeId owner = survey_.class_around(scope);
         class_name_ = owner ? name_of(owner) : "";
-        class_name_.remove_prefix(std::min(class_name_.size(), class_name_.find_first_not_of('_')));
         const bool is_method = owner && owner == source_.scopes[scope].parent && is<py::Function>(source_, node) &&
                                py::self_parameter(source_.source, source_.origins[node].syntax);
         receiver_ = is_method ? survey_.receiver(scope) : NodeId{};

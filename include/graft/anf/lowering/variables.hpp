@@ -16,12 +16,9 @@ protected:
         return values_[source_.source_of(node, index)];
     }
 
-    /// In a class, `__name` stands for `_Class__name`.
     Symbol mangled(Symbol name) {
-        if (class_name_.empty()) return name;
         const std::string_view text = module_.symbols[name];
-        if (!text.starts_with("__") || text.ends_with("__")) return name;
-        return module_.symbols.intern(concat('_', class_name_, text));
+        return py::is_private(text) ? module_.symbols.intern(py::mangle(class_name_, text)) : name;
     }
 
     void make_cells(py::ScopeId scope) {
@@ -113,7 +110,6 @@ protected:
     Survey survey_;
     /// For each node of the source.
     SideTable<NodeId, ValueId> values_;
-    /// Without its leading underscores.
     std::string_view class_name_;
 
 private:

@@ -12,6 +12,10 @@ struct Body {
     const Definition* definition;
     py::Module graph;
     BlockId block;
+    std::string_view class_name{};
+
+    /// The attribute or the global that a name in it stands for.
+    [[nodiscard]] std::string meant_by(Symbol name) const { return py::mangle(class_name, graph.source.symbols[name]); }
 };
 
 class Bodies {
@@ -46,6 +50,9 @@ private:
         graph.names = names_;
         py::lower(graph, nullptr);
         const py::AstId syntax = function_in(graph.source, text_of(code.attr("co_name")));
+        const py::Ast& ast = graph.source.ast;
+        if (const py::AstId outer = ast.child(ast.root(), 0); ast.kind(outer) == py::Syntax::ClassDef)
+            body->class_name = graph.source.name_of(ast.child(outer, 1));
         for (py::ScopeId scope{1}; scope.index < graph.scopes.size(); ++scope.index) {
             if (graph.scopes[scope].exposed) return nullptr;
             if (graph.scopes[scope].syntax == syntax) body->block = graph.scopes[scope].block;
@@ -109,8 +116,9 @@ protected:
             escape(object, true);
         } else if (object.is == Is::super) {
             const Member member = class_member(object.object.type(), to_str(name), object.owner);
-            if (is_function(member.value))
-                return {Is::method, Basis::code, 0, object.object, member.value, member.owner};
+            // The framework's `__call__` only leads to the entry method, which is followed anyway.
+            if (name == "__call__" && member.owner.is(framework_.base)) return {};
+            if (is_function(member.value)) return bound(object.object, member);
         }
         mentioned_.emplace(name);
         escape(object, object.is == Is::super);
@@ -154,7 +162,7 @@ protected:
         for (Value& each : arguments.positional) forget(each);
         for (auto& each : arguments.keywords) forget(each.second);
         arguments.open = true;
-        const Value result = call_method({Is::method, Basis::code, 0, layer, member.value, member.owner}, arguments);
+        const Value result = call_method(bound(layer, member), arguments);
         return intercepted ? (escape(result), Value{}) : result;
     }
 
@@ -169,7 +177,12 @@ protected:
         if (entry(own, framework_.entry_name).is(method.member)) name = framework_.entry_name;
         const nb::handle function = undecorated(method.member, name);
         const bool is_decorated = !method.member.is(function);
-        if (is_decorated) escape_all(std::exchange(arguments, {.open = true}));
+        if (is_decorated) {
+            escape_all(std::exchange(arguments, {.open = true}));
+            for (const nb::handle wrapper : wrapped_functions(method.member, name)) {
+                if (!wrapper.is(function)) escape_named_by(wrapper, layer);
+            }
+        }
         if (function && !method.owner.is(framework_.base)) {
             Arguments all = arguments;
             all.positional.insert(all.positional.begin(), known(layer));
@@ -198,8 +211,8 @@ private:
             return survives ? Maybe{Value{}} : Maybe{};
         }
         const bool of_layer = framework_.is_layer(owner);
-        const Value method{Is::method, Basis::code, 0, owner, found.value, found.owner};
-        if (found.is == Found::Is::missing) return Value{};
+        const Value method = bound(owner, found);
+        if (found.is == Found::Is::missing || name == "__class__") return Value{};
         if (found.is == Found::Is::method && of_layer) return method;
         if (found.is == Found::Is::property && of_layer && is_function(found.value)) return call_method(method, {});
         if (found.is != Found::Is::value) return {};
@@ -263,9 +276,17 @@ private:
         return result.relying_on(Basis::call);
     }
 
+    /// A decorator's code is not followed, but it may use the children and the methods that it names.
+    void escape_named_by(nb::handle wrapper, nb::handle layer) {
+        for (const nb::handle name : names_in(wrapper)) {
+            const Found found = framework_.attribute(layer, name);
+            if (found.is == Found::Is::value && framework_.is_layer(found.value)) escape(known(found.value), true);
+            if (found.is == Found::Is::method && !framework_.provides(found.owner)) escape(bound(layer, found));
+        }
+    }
+
     void mention_all(nb::handle function) {
-        const nb::object names = function.attr("__code__").attr("co_names");
-        for (const nb::handle name : names) mentioned_.emplace(text_of(name));
+        for (const nb::handle name : names_in(function)) mentioned_.emplace(text_of(name));
     }
 
     Bodies& bodies_;

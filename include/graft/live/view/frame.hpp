@@ -90,9 +90,9 @@ protected:
             return element.is_scalar() ? element.relying_on(operand(0).basis) : element;
         }
         if (is<py::SetAttribute>(graph, node))
-            assigned.emplace(graph.source.symbols[graph.fields<py::SetAttribute>(node).name]);
+            assigned.insert(frame.callee.body->meant_by(graph.fields<py::SetAttribute>(node).name));
         if (is<py::DeleteAttribute>(graph, node))
-            assigned.emplace(graph.source.symbols[graph.fields<py::DeleteAttribute>(node).name]);
+            assigned.insert(frame.callee.body->meant_by(graph.fields<py::DeleteAttribute>(node).name));
         return {};
     }
 
@@ -129,7 +129,7 @@ private:
         const py::Module& graph = frame.graph;
         const Callee& callee = frame.callee;
         const Value object = frame.operand(node, 0);
-        const Value value = attribute(object, graph.source.symbols[graph.fields<py::Attribute>(node).name]);
+        const Value value = attribute(object, callee.body->meant_by(graph.fields<py::Attribute>(node).name));
         const auto path = calls_only_ && value.is == Is::object ? spared.find(value.object.ptr()) : spared.end();
         if (path == spared.end() || !callee.name || !is_outermost() ||
             !is<py::Read, py::Load>(graph, graph.source_of(node, 0)) || object.is != Is::object ||
@@ -151,7 +151,8 @@ private:
         // A closure may read it at any time.
         if (is<py::Store>(graph, node) && (!is_parameter || value.is != Is::object))
             escape(std::exchange(value, {}), true);
-        if (graph.variables[id].storage == py::Storage::global) assigned.emplace(graph.name_of(id));
+        if (graph.variables[id].storage == py::Storage::global)
+            assigned.insert(frame.callee.body->meant_by(graph.variables[id].name));
         frame.variables[id.index] = value;
         if (!frame.watches.empty() && frame.watches[id.index].is == Is::either) join(frame.watches[id.index], value);
         return value.relying_on(Basis::call);
@@ -159,7 +160,7 @@ private:
 
     Value load(Frame& frame, py::VariableId id) {
         if (frame.graph.variables[id].storage != py::Storage::global) return frame.variables[id.index];
-        const std::string name{frame.graph.name_of(id)};
+        const std::string name = frame.callee.body->meant_by(frame.graph.variables[id].name);
         const nb::handle value = variable_of(frame.callee.function, to_str(name));
         if (!value || assigned.contains(name)) return {};
         // A global is no constant of the instance, and a layer in one is the original's.

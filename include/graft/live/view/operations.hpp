@@ -40,7 +40,7 @@ protected:
         const nb::dict store = plain ? nb::borrow<nb::dict>(value.object) : framework_.children(value.object);
         for (const nb::handle key : nb::handle{store}) {
             all.first.push_back(known(key));
-            all.second.push_back(known(entry(store, key)));
+            all.second.push_back(plain ? changeable(entry(store, key)) : known(entry(store, key)));
         }
         return plain && !holds_layers(all.second) ? std::nullopt : std::optional{std::move(all)};
     }
@@ -51,10 +51,10 @@ protected:
         if (value.is != Is::object) return {};
         if (PyList_CheckExact(value.object.ptr()) || PyTuple_CheckExact(value.object.ptr())) {
             Values all;
+            const bool is_tuple = PyTuple_CheckExact(value.object.ptr());
             for (const nb::handle each : value.object)
-                all.push_back(known(each, is_scalar(each) ? value.basis : Basis::code));
-            const bool is_fixed = PyTuple_CheckExact(value.object.ptr()) || holds_layers(all);
-            return is_fixed ? std::optional{std::move(all)} : std::nullopt;
+                all.push_back(is_tuple ? known(each, is_scalar(each) ? value.basis : Basis::code) : changeable(each));
+            return is_tuple || holds_layers(all) ? std::optional{std::move(all)} : std::nullopt;
         }
         const bool is_list = is_any(value.object, containers_);
         if (!is_list && !is_any(value.object, dictionaries_)) return {};
@@ -69,7 +69,8 @@ protected:
         if (PyUnicode_CheckExact(index.object.ptr())) {
             const auto all = is_layer(object) && !inherits(object.object, "__getitem__") ? std::nullopt : items(object);
             for (std::size_t at = 0; all && at < all->first.size(); ++at) {
-                if (text_of(all->first[at].object) == text_of(index.object)) return all->second[at];
+                const nb::handle key = all->first[at].object;
+                if (PyUnicode_CheckExact(key.ptr()) && key.equal(index.object)) return all->second[at];
             }
             return {};
         }
@@ -176,6 +177,9 @@ private:
         const auto member = [&](const char* name) { return class_member(object.type(), nb::str{name}).value; };
         return member("_member_map_") && !is_function(member("__eq__")) && !is_function(member("__ne__"));
     }
+
+    /// A number beside the layers of a list or a dictionary may change as the network runs.
+    Value changeable(nb::handle element) { return is_scalar(element) ? Value{} : known(element); }
 
     /// Any other list or dictionary is data, which may change as the network runs.
     [[nodiscard]] bool holds_layers(const Values& all) const {

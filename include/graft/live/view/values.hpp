@@ -115,6 +115,9 @@ protected:
         kept_.push_back(nb::borrow(object));
         return {Is::object, basis, 0, object};
     }
+    static Value bound(nb::handle layer, const Member& method) {
+        return {Is::method, Basis::code, 0, layer, method.value, method.owner};
+    }
     Value group(Is is, Values values, Basis basis = Basis::code) {
         groups_.push_back({std::move(values)});
         return {is, basis, static_cast<std::uint32_t>(groups_.size() - 1)};

@@ -27,6 +27,7 @@ public:
     void build(std::span<const std::pair<nb::handle, std::string>> layers) {
         for (const auto& [layer, path] : layers) {
             if (!is_foldable(layer) && !entered.contains(layer.ptr())) escape(call_layer(layer, {}), true);
+            if (!is_foldable(layer) && framework_.is_intercepted(layer)) follow_interceptors(layer);
             settle();
         }
         // What the other methods assign, as a setter does, is not assigned while the network runs.
@@ -35,8 +36,7 @@ public:
         for (const auto& [layer, path] : layers) {
             for (const Method& method : methods_of(layer.type())) {
                 if (!inlined.contains({layer.ptr(), method.member.value.ptr()}) && names_foldable(layer, method))
-                    escape(call_method({Is::method, Basis::code, 0, layer, method.member.value, method.member.owner},
-                                       {.open = true}));
+                    escape(call_method(bound(layer, method.member), {.open = true}));
                 assigned = while_running;
             }
         }
@@ -46,7 +46,30 @@ private:
     struct Method {
         Member member;
         nb::object names;
+        /// Such as `__getitem__`, which runs without being named.
+        bool is_special;
     };
+
+    /// Special methods that make, copy or show a layer, and those that `attribute` allows for.
+    static bool is_housekeeping(std::string_view name) {
+        static const std::set<std::string_view> all{"__init__",      "__post_init__",    "__del__",      "__copy__",
+                                                    "__deepcopy__",  "__getstate__",     "__setstate__", "__reduce__",
+                                                    "__reduce_ex__", "__repr__",         "__str__",      "__dir__",
+                                                    "__getattr__",   "__getattribute__", "__setattr__",  "__delattr__"};
+        return all.contains(name);
+    }
+
+    void loosen(nb::handle layer, const Member& method) {
+        if (!tried_.contains({layer.ptr(), method.value.ptr()})) loose_methods_.push_back(bound(layer, method));
+    }
+
+    /// Hooks and a class's own `__call__` are handed the layer, and so can use what it holds.
+    void follow_interceptors(nb::handle layer) {
+        for (const nb::handle hook : framework_.hooks_of(layer))
+            escape(call(known(hook), {.positional = {known(layer)}, .open = true}), true);
+        const Member own = class_member(layer.type(), nb::str{"__call__"});
+        if (is_function(own.value) && !framework_.provides(own.owner)) loosen(layer, own);
+    }
 
     /// Follows what has escaped, until nothing more does.
     void settle() {
@@ -63,15 +86,17 @@ private:
         }
     }
 
-    /// Code that has lost track of a layer may still read its attributes by name.
+    /// Code that has lost track of a layer may still read its attributes by name, or apply an operator to it.
     void reach_into(nb::handle layer) {
+        for (const Method& method : methods_of(layer.type())) {
+            if (method.is_special) loosen(layer, method.member);
+        }
         for (const std::string& name : mentioned_) {
             const Found found = framework_.attribute(layer, to_str(name));
             if (found.is == Found::Is::value && !framework_.is_tensor(found.value)) release(found.value, Reach::call);
             if (found.is == Found::Is::method || found.is == Found::Is::property) {
                 if (!found.owner.is(framework_.base)) {
-                    if (!tried_.contains({layer.ptr(), found.value.ptr()}))
-                        loose_methods_.push_back({Is::method, Basis::code, 0, layer, found.value, found.owner});
+                    loosen(layer, found);
                 } else if (name.ends_with("children") || name.ends_with("modules") ||
                            name.find("cells") != std::string::npos) {
                     release(layer, Reach::everything);
@@ -87,9 +112,9 @@ private:
         for (const nb::handle owner : nb::borrow<nb::tuple>(as_type(type)->tp_mro)) {
             if (framework_.provides(owner) || as_type(owner)->tp_dict == nullptr) continue;
             for (const auto [name, value] : nb::borrow<nb::dict>(as_type(owner)->tp_dict)) {
-                if (is_function(value) && !text_of(name).ends_with("__") && class_member(type, name).value.is(value))
+                if (is_function(value) && !is_housekeeping(text_of(name)) && class_member(type, name).value.is(value))
                     known->second.push_back(
-                        {{value, owner}, undecorated(value, name).attr("__code__").attr("co_names")});
+                        {{value, owner}, names_in(undecorated(value, name)), text_of(name).ends_with("__")});
             }
         }
         return known->second;

@@ -154,7 +154,7 @@ private:
         for (const ScopeId own = scope; scope && scope != owner; scope = program.scopes[scope].parent) {
             if (program.syntax_of(scope) == Syntax::ClassDef) {
                 // A class changes private names, and what is nested in it does not see its attributes.
-                if (text.starts_with("__") && !text.ends_with("__")) return true;
+                if (is_private(text)) return true;
                 if (scope != own) continue;
             }
             for (VariableId other = program.variable_named[name]; other; other = program.variables[other].homonym) {

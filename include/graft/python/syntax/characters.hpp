@@ -11,6 +11,7 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_hex_digit(char c) { return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f'); }
 /// As the name of a class is.
 constexpr bool is_capitalised(std::string_view name) { return !name.empty() && name[0] >= 'A' && name[0] <= 'Z'; }
+constexpr bool is_private(std::string_view name) { return name.starts_with("__") && !name.ends_with("__"); }
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 /// Whether a byte can be part of a name. Those beyond ASCII are checked by `normal_name`.
@@ -24,6 +25,13 @@ inline bool is_name_byte(char c) {
         return bytes;
     }();
     return table[static_cast<unsigned char>(c)];
+}
+
+/// In a class `C`, the private name `__x` stands for `_C__x`.
+inline std::string mangle(std::string_view class_name, std::string_view name) {
+    const std::size_t start = class_name.find_first_not_of('_');
+    return is_private(name) && start != std::string_view::npos ? concat('_', class_name.substr(start), name)
+                                                               : std::string{name};
 }
 
 namespace detail {
