@@ -110,8 +110,8 @@ TEST_CASE("a sibling is found however many users the shared value has, and howev
     std::string crowd;
     for (int user = 0; user < 500; ++user) crowd += "cat a; ";
     const std::string flips = "u = flip a; u = flip u; u = flip u; ";
-    for (const std::string& text :
-         {"t = f a; " + crowd + "u = g a", "u = g a; " + crowd + "t = f a", "t = f a; " + crowd + flips + "u = g u"}) {
+    for (const std::string& text : {concat("t = f a; ", crowd, "u = g a"), concat("u = g a; ", crowd, "t = f a"),
+                                    concat("t = f a; ", crowd, flips, "u = g u")}) {
         CHECK(rewritten(text + "; out t u", pair).ends_with("out(split(a),split(a)#1)"));
     }
 }

@@ -16,8 +16,8 @@ using Rules = Rulebook<py::Module>;
 inline constexpr const char* rules_capsule = "graft.rules 0.1";
 
 /// An object that `graft.optimize` takes among its `rules`.
-inline nb::capsule export_rules(Rules rules) {
-    return {new Rules{std::move(rules)}, rules_capsule, [](void* held) noexcept { delete static_cast<Rules*>(held); }};
+inline nb::capsule export_rules(const Rules& rules) {
+    return {new Rules{rules}, rules_capsule, [](void* held) noexcept { delete static_cast<Rules*>(held); }};
 }
 
 inline const Rules& imported_rules(nb::handle capsule) {
@@ -47,14 +47,14 @@ inline nb::tuple rewrite_method(Library& library, nb::handle method, nb::handle 
 
 /// `read_file` turns an Input into rules, and may add to the table.
 template <class ReadFile>
-void bind_rules(nb::module_ module, Rules shipped, ReadFile read_file) {
-    module.def("named", [shipped = std::move(shipped)](const std::vector<std::string>& names) {
+void bind_rules(nb::module_ module, const Rules& shipped, ReadFile read_file) {
+    module.def("named", [shipped](const std::vector<std::string>& names) {
         return export_rules(or_raise(shipped.select(names)));
     });
     module.def("read", [read_file](Library& library, const std::string& path, const nb::bytes& bytes) {
         Result<Rules> rules = read_file(Input{path, std::string{bytes.c_str(), bytes.size()}}, library.spellings());
         if (!rules) throw nb::value_error(rules.error().describe(path).c_str());
-        return export_rules(std::move(*rules));
+        return export_rules(*rules);
     });
     module.def("joined", [](const nb::list& books) {
         std::vector<Rules::Entry> all;
