@@ -53,6 +53,68 @@ def test_each_instance_is_matched_as_it_is():
     assert "silu" in inspect.getsource(new.gates[0].gated) and type(new.gates[1]) is Gate
 
 
+CHANGES = """
+1 | self.other = nn.Tanh()
+1 | self.look()
+0 | self.swap()
+0 | setattr(self, "gate", nn.Tanh())
+0 | self.add_module("gate", nn.Tanh())
+0 | self._modules["gate"] = nn.Tanh()
+0 | self.gate.register_forward_hook(lambda layer, given, y: -y)
+0 | self.gate.forward = torch.tanh
+0 | self.rebind()
+""".strip().splitlines()
+
+CHANGING = """
+act = torch.sigmoid
+class Case(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gate = nn.Sigmoid()
+    def look(self): return self.gate
+    def swap(self): self.gate = nn.Tanh()
+    def rebind(self):
+        global act
+        act = torch.tanh
+    def forward(self, x):
+        {}
+        return x * {}(x)
+"""
+
+
+@pytest.mark.parametrize("rules", ["torch", "torch.silu"])
+@pytest.mark.parametrize("case", CHANGES)
+def test_what_the_running_network_changes_is_not_known(case, rules, tmp_path):
+    count, statement = case.split(" | ")
+    path = tmp_path / "case.py"
+    path.write_text(CHANGING.format(statement, "act" if "rebind" in statement else "self.gate"))
+
+    def make():
+        exec(compile(path.read_text(), path, "exec"), scope := {"torch": torch, "nn": nn})
+        return scope["Case"]()
+
+    new, report = graft.optimize(make(), rules=rules, report=True)
+    assert len(report.rewrites) == int(count)
+    assert_agree(new(X), make()(X))
+
+
+class Private(nn.Module):
+    def __init__(self, own, other):
+        super().__init__()
+        self.__gate = own
+        self.add_module("__gate", other)
+
+    def forward(self, x):
+        return x * self.__gate(x)
+
+
+def test_a_private_name_is_the_one_of_its_class():
+    old = nn.Sequential(Private(nn.Sigmoid(), nn.Tanh()), Private(nn.Tanh(), nn.Sigmoid()))
+    new, report = graft.optimize(old, report=True)
+    assert [each.layers for each in report.rewrites] == [("0",)]
+    assert_agree(new(X), old(X))
+
+
 def hidden(function):
     return functools.wraps(function)(lambda x, held=(function,): held[0](x))
 

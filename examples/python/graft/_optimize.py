@@ -30,6 +30,8 @@ def optimize(network: Layer, rules: _Rules = None, *, report: bool = False) -> L
     folds, books = _choose(planned, rules)
     pairs = _plan_folding(planned, found) if folds else []
     if books:
+        if not folds:
+            folding.find_changes(planned.library, network)
         _rewrite_code(planned, fusion.joined(books), found)
     result = planned.build(adjust=functools.partial(_fold, planned, pairs))
     return (result, found) if report else result

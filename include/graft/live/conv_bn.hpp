@@ -16,24 +16,23 @@ struct Folding {
     };
 
     std::vector<Pair> pairs;
-    view::Objects folded;
+    Objects folded;
     std::map<view::Site, view::Decision> decisions;
     std::vector<nb::handle> unreadable{};
     /// Folded norms whose place must hold unfolded copies, and the code that is to use those.
-    view::Objects spared{};
+    Objects spared{};
     std::map<view::Site, view::Patch> redirections{};
 };
 
 class ConvBn {
 public:
     ConvBn(Library& library, nb::handle root)
-        : layers(view::layers_of(*library.framework, root)),
+        : viewer(library, root),
           framework_(*library.framework),
-          bodies_(library),
           convolutions_(framework_.facts.attr("convolutions")),
           norms_(framework_.facts.attr("norms")) {}
 
-    std::vector<std::pair<nb::handle, std::string>> layers;
+    view::Viewer viewer;
 
     Folding run() {
         Folding first = search();
@@ -52,7 +51,7 @@ public:
             return obstacle({pair.conv.ptr(), pair.norm.ptr()}).empty();
         };
         if (!nb::cast<bool>(framework_.facts.attr("keeps_unfolded")) || !spare(can_fold)) return first;
-        const view::Objects gained = search().folded;
+        const Objects gained = search().folded;
         if (!spare([&](const Folding::Pair& pair) { return gained.contains(pair.norm.ptr()); })) return first;
         Folding second = search();
         for (const auto& [layer, path] : spared_) {
@@ -67,7 +66,7 @@ private:
     /// The norm's attribute, if one layer alone holds the two.
     std::string name_beside(const Folding::Pair& pair) {
         if (places_.empty()) {
-            for (const auto& [layer, path] : layers) {
+            for (const auto& [layer, path] : viewer.layers) {
                 for (const auto [name, child] : framework_.children(layer))
                     places_[child.ptr()].emplace_back(layer, name);
             }
@@ -85,7 +84,7 @@ private:
 
     /// Its decisions are those that the folds depend on.
     Folding search() {
-        Folding plain = attempt([](const view::Site&) { return false; });
+        Folding plain = attempt(view::Viewer::decides_nothing);
         std::set<view::Site> fixed;
         for (const auto& [site, decision] : plain.decisions) {
             if (!decision.varies) fixed.insert(site);
@@ -94,7 +93,7 @@ private:
             return entry(norms_, each.first.type()) && !plain.folded.contains(each.first.ptr());
         };
         plain.decisions.clear();
-        if (fixed.empty() || std::none_of(layers.begin(), layers.end(), is_left)) return plain;
+        if (fixed.empty() || std::none_of(viewer.layers.begin(), viewer.layers.end(), is_left)) return plain;
 
         // A test that varies only in an arm that another test cuts off is given up too.
         Folding best;
@@ -128,18 +127,7 @@ private:
     }
 
     Folding attempt(const std::function<bool(const view::Site&)>& may_decide) {
-        // What the network changes as it runs is only known after a walk, and must be known before one.
-        for (;;) {
-            view::View view{framework_, bodies_, may_decide};
-            view.assigned = assigned_;
-            view.disturbed = disturbed_;
-            view.spared = spared_;
-            view.build(layers);
-            if (view.assigned.size() == assigned_.size() && view.disturbed.size() == disturbed_.size())
-                return match(view);
-            assigned_ = view.assigned;
-            disturbed_ = view.disturbed;
-        }
+        return match(*viewer.view(may_decide, spared_));
     }
 
     Folding match(view::View& view) {
@@ -205,13 +193,10 @@ private:
     }
 
     const Framework& framework_;
-    view::Bodies bodies_;
     nb::object convolutions_;
     nb::object norms_;
     /// For each layer, what holds it and under which name.
     std::unordered_map<PyObject*, std::vector<std::pair<nb::handle, nb::handle>>> places_;
-    std::unordered_set<std::string> assigned_;
-    view::Objects disturbed_;
     std::unordered_map<PyObject*, std::string> spared_;
     std::map<std::pair<PyObject*, PyObject*>, std::string> obstacles_;
 };

@@ -11,7 +11,7 @@ inline nb::tuple plan_folding(Library& library, nb::handle root) {
     ConvBn search{library, root};
     const Folding folding = search.run();
     std::unordered_map<PyObject*, const std::string*> paths;
-    for (const auto& [layer, path] : search.layers) paths.emplace(layer.ptr(), &path);
+    for (const auto& [layer, path] : search.viewer.layers) paths.emplace(layer.ptr(), &path);
     const auto path_of = [&](nb::handle layer) {
         return paths.contains(layer.ptr()) ? to_str(*paths[layer.ptr()]) : nb::str{""};
     };
@@ -60,6 +60,9 @@ inline nb::tuple plan_folding(Library& library, nb::handle root) {
     return nb::make_tuple(pairs, fixes, unreadable);
 }
 
-inline void bind_folding(nb::module_ module) { module.def("plan_folding", &plan_folding); }
+inline void bind_folding(nb::module_ module) {
+    module.def("plan_folding", &plan_folding);
+    module.def("find_changes", [](Library& library, nb::handle root) { view::Viewer{library, root}.view(); });
+}
 
 }  // namespace graft::live

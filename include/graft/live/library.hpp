@@ -1,5 +1,6 @@
 #pragma once
 
+#include <graft/live/changes.hpp>
 #include <graft/live/framework.hpp>
 #include <graft/live/sources.hpp>
 #include <graft/python/resolver/spellings.hpp>
@@ -53,6 +54,8 @@ public:
 
     std::shared_ptr<const Framework> framework;
     Sources sources;
+    /// Empty until a view of the network has been made.
+    Changes changes;
 
     /// Add rows before any tree is made.
     py::Spellings& spellings() {

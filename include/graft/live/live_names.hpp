@@ -22,13 +22,15 @@ public:
           vocabulary_(library.vocabulary()),
           function_(std::move(function)),
           layer_(std::move(layer)),
-          fields_(std::move(fields)) {
+          fields_(std::move(fields)),
+          class_name_(class_in(source)),
+          changes_(library.changes) {
         for (py::AstId id{1}; id <= source.ast.root(); ++id.index) {
             const py::AstNode& node = source.ast[id];
             if (node.kind == py::Syntax::Attribute && node.has(py::AstNode::stored | py::AstNode::deleted))
-                assigned_.emplace(source.name_of(id));
+                assigned_.insert(meant_by(source.name_of(id)));
             if (node.kind == py::Syntax::Global || node.kind == py::Syntax::Nonlocal) {
-                for (const py::AstId name : source.ast.children(id)) assigned_.emplace(source.name_of(name));
+                for (const py::AstId name : source.ast.children(id)) assigned_.insert(meant_by(source.name_of(name)));
             }
             if (node.kind == py::Syntax::ClassDef) holder_ = node.span.begin;
         }
@@ -36,8 +38,9 @@ public:
 
     [[nodiscard]] const py::Spellings& spellings() const override { return vocabulary_->spellings(); }
 
-    const Meaning* global(std::string_view name) override {
-        return assigned_.contains(name) ? nullptr : describe(variable_of(function_, to_str(name)));
+    const Meaning* global(std::string_view spelled) override {
+        const std::string name = meant_by(spelled);
+        return is_assigned(name) ? nullptr : describe(variable_of(function_, to_str(name)));
     }
 
     const Meaning* module(std::string_view name) override {
@@ -51,9 +54,10 @@ public:
         return make({.is = Meaning::Is::self, .sort = py::Sort::other}, layer_);
     }
 
-    const Meaning* member(const Meaning& owner, std::string_view name) override {
+    const Meaning* member(const Meaning& owner, std::string_view spelled) override {
         const nb::handle object = object_of(&owner);
-        if (assigned_.contains(name) || owner.sort == py::Sort::tensor) return nullptr;
+        const std::string name = meant_by(spelled);
+        if (is_assigned(name) || owner.sort == py::Sort::tensor || (object && is_disturbed(object))) return nullptr;
         const nb::str key = to_str(name);
         if (object.is(layer_) && entry(fields_, key)) return describe(entry(fields_, key));
         const Found found = object ? framework_->attribute(object, key) : Found{};
@@ -77,6 +81,15 @@ public:
     }
 
 private:
+    [[nodiscard]] std::string meant_by(std::string_view name) const { return py::mangle(class_name_, name); }
+    [[nodiscard]] bool is_assigned(const std::string& name) const {
+        return assigned_.contains(name) || changes_.assigned.contains(name);
+    }
+    [[nodiscard]] bool is_disturbed(nb::handle object) const {
+        return changes_.disturbed.contains(object.ptr()) ||
+               (framework_->is_layer(object) && changes_.disturbed.contains(framework_->children(object).ptr()));
+    }
+
     const Meaning* make(Meaning meaning, nb::handle object) {
         meaning.subject = object.ptr();
         kept_.push_back(nb::borrow(object));
@@ -117,11 +130,14 @@ private:
         const py::SpellingId tabled = spellings().find(py::Spelling::Form::layer, instance.path);
         if (is_layer || tabled) instance.sort = py::Sort::other;
         if (!tabled) return make(std::move(instance), object);
+        if (is_disturbed(object) || shadows_method(object) ||
+            changes_.assigned.contains(std::string{text_of(framework_->entry_name)}))
+            return make({.sort = py::Sort::other}, object);
         // A layer keeps its constructor's arguments under their own names.
         for (const py::Signature::Entry& parameter : spellings()[tabled].constructor.entries) {
             const Found found = framework_->attribute(object, to_str(parameter.name));
             const bool is_literal =
-                found.is == Found::Is::value && is_scalar(found.value) && !assigned_.contains(parameter.name);
+                found.is == Found::Is::value && is_scalar(found.value) && !is_assigned(std::string{parameter.name});
             instance.arguments.push_back(
                 {std::string{parameter.name}, is_literal ? nb::repr(found.value).c_str() : ""});
         }
@@ -133,6 +149,8 @@ private:
     nb::object function_;
     nb::object layer_;
     nb::object fields_;
+    std::string class_name_;
+    const Changes& changes_;
     /// Where the outermost class begins.
     std::uint32_t holder_ = 0;
     /// What the function itself changes has no one meaning.

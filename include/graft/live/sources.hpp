@@ -30,6 +30,15 @@ inline py::AstId function_in(const py::Source& source, std::string_view name) {
     return found;
 }
 
+/// The name of the class in a Definition's text, or nothing.
+inline std::string_view class_in(const py::Source& source) {
+    std::string_view name;
+    for (const py::AstId outer : source.ast.children(source.ast.root())) {
+        if (source.ast.kind(outer) == py::Syntax::ClassDef) name = source.name_of(source.ast.child(outer, 1));
+    }
+    return name;
+}
+
 /// Parses each file and each function once.
 class Sources {
 public:

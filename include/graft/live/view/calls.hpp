@@ -50,9 +50,7 @@ private:
         graph.names = names_;
         py::lower(graph, nullptr);
         const py::AstId syntax = function_in(graph.source, text_of(code.attr("co_name")));
-        const py::Ast& ast = graph.source.ast;
-        if (const py::AstId outer = ast.child(ast.root(), 0); ast.kind(outer) == py::Syntax::ClassDef)
-            body->class_name = graph.source.name_of(ast.child(outer, 1));
+        body->class_name = class_in(graph.source);
         for (py::ScopeId scope{1}; scope.index < graph.scopes.size(); ++scope.index) {
             if (graph.scopes[scope].exposed) return nullptr;
             if (graph.scopes[scope].syntax == syntax) body->block = graph.scopes[scope].block;
@@ -194,6 +192,7 @@ protected:
         }
         escape_all(arguments, true);
         if (!calls_only_ && !method.owner.is(framework_.base)) unreadable.push_back(layer);
+        disturb(layer);
         release(layer, method.owner.is(framework_.base) ? Reach::everything : Reach::fields);
         if (function) mention_all(function);
         return {};
@@ -218,8 +217,8 @@ private:
         if (found.is != Found::Is::value) return {};
         const bool is_child = framework_.is_layer(found.value);
         // A layer that is reached through another kind of object is the original's, even in the new network.
-        if (assigned.contains(std::string{name}) || (is_child && !of_layer) ||
-            (!is_child && disturbed.contains(owner.ptr()) && !PyList_Check(found.value.ptr()) &&
+        if (changes.assigned.contains(std::string{name}) || (is_child && !of_layer) ||
+            (!is_child && changes.disturbed.contains(owner.ptr()) && !PyList_Check(found.value.ptr()) &&
              !PyTuple_Check(found.value.ptr()))) {
             release(found.value, Reach::fields);
             return Value{};
@@ -240,8 +239,8 @@ private:
         const std::string_view field = text_of(arguments[1].object);
         const Found::Is is = framework_.attribute(arguments[0].object, arguments[1].object).is;
         const bool is_settled = (is == Found::Is::value || is == Found::Is::missing) &&
-                                !assigned.contains(std::string{field}) &&
-                                !disturbed.contains(arguments[0].object.ptr());
+                                !changes.assigned.contains(std::string{field}) &&
+                                !changes.disturbed.contains(arguments[0].object.ptr());
         if (name == "hasattr") return is_settled ? boolean(is == Found::Is::value, Basis::setting) : Value{};
         if (arguments.size() == 3 && is_settled && is == Found::Is::missing)
             return arguments[2].relying_on(Basis::setting);

@@ -90,9 +90,9 @@ protected:
             return element.is_scalar() ? element.relying_on(operand(0).basis) : element;
         }
         if (is<py::SetAttribute>(graph, node))
-            assigned.insert(frame.callee.body->meant_by(graph.fields<py::SetAttribute>(node).name));
+            changes.assigned.insert(frame.callee.body->meant_by(graph.fields<py::SetAttribute>(node).name));
         if (is<py::DeleteAttribute>(graph, node))
-            assigned.insert(frame.callee.body->meant_by(graph.fields<py::DeleteAttribute>(node).name));
+            changes.assigned.insert(frame.callee.body->meant_by(graph.fields<py::DeleteAttribute>(node).name));
         return {};
     }
 
@@ -152,7 +152,7 @@ private:
         if (is<py::Store>(graph, node) && (!is_parameter || value.is != Is::object))
             escape(std::exchange(value, {}), true);
         if (graph.variables[id].storage == py::Storage::global)
-            assigned.insert(frame.callee.body->meant_by(graph.variables[id].name));
+            changes.assigned.insert(frame.callee.body->meant_by(graph.variables[id].name));
         frame.variables[id.index] = value;
         if (!frame.watches.empty() && frame.watches[id.index].is == Is::either) join(frame.watches[id.index], value);
         return value.relying_on(Basis::call);
@@ -162,7 +162,7 @@ private:
         if (frame.graph.variables[id].storage != py::Storage::global) return frame.variables[id.index];
         const std::string name = frame.callee.body->meant_by(frame.graph.variables[id].name);
         const nb::handle value = variable_of(frame.callee.function, to_str(name));
-        if (!value || assigned.contains(name)) return {};
+        if (!value || changes.assigned.contains(name)) return {};
         // A global is no constant of the instance, and a layer in one is the original's.
         const bool is_definition = PyModule_Check(value.ptr()) || PyType_Check(value.ptr()) || is_function(value) ||
                                    PyCFunction_Check(value.ptr());

@@ -4,6 +4,7 @@
 // It keeps what folding can see, which is the convolutions, the norms, and whatever else uses their results.
 
 #include <deque>
+#include <graft/live/changes.hpp>
 #include <graft/live/framework.hpp>
 #include <graft/tree/symbol_tree.hpp>
 #include <unordered_set>
@@ -70,7 +71,6 @@ struct Value {
     }
 };
 using Values = std::vector<Value>;
-using Objects = std::unordered_set<PyObject*>;
 
 /// Keeps track of what escapes to code that the view does not follow.
 class Tracker {
@@ -78,9 +78,7 @@ public:
     Tree tree;
     /// Convolutions and norms that such code may use.
     Objects blocked;
-    /// Attributes that the network assigns as it runs, and objects that such code may change.
-    std::unordered_set<std::string> assigned;
-    Objects disturbed;
+    Changes changes;
 
 protected:
     using Is = Value::Is;
@@ -164,9 +162,15 @@ protected:
             } else if (value.is == Is::method && !exposed) {
                 if (!calls_only_) loose_methods_.push_back(value);
             } else if (value.is != Is::unknown) {
+                // It may be where a layer keeps its children.
+                if (PyDict_Check(value.object.ptr())) disturb(value.object);
                 release(value.object, exposed ? Reach::fields : Reach::call);
             }
         }
+    }
+
+    void disturb(nb::handle object) {
+        if (!calls_only_) changes.disturbed.insert(object.ptr());
     }
 
     enum class Reach : std::uint8_t { call, fields, everything };
@@ -180,7 +184,7 @@ protected:
             blocked.insert(object.ptr());
         } else if (framework_.is_layer(object)) {
             loose_layers_.push_back(object);
-            if (reach == Reach::fields) disturbed.insert(object.ptr());
+            if (reach == Reach::fields) disturb(object);
             if (reach == Reach::call && !is_any(object, containers_) && !is_any(object, dictionaries_)) return;
             release(kept_.emplace_back(framework_.children(object)), inner);
             release(dict_of(object), inner);
@@ -194,7 +198,7 @@ protected:
         } else if (std::string_view{Py_TYPE(object.ptr())->tp_name} == "functools.partial") {
             for (const char* part : {"func", "args", "keywords"}) release(object.attr(part), Reach::fields);
         } else if (!PyModule_Check(object.ptr()) && !PyType_Check(object.ptr())) {
-            disturbed.insert(object.ptr());
+            disturb(object);
         }
     }
 

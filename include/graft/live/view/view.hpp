@@ -31,13 +31,13 @@ public:
             settle();
         }
         // What the other methods assign, as a setter does, is not assigned while the network runs.
-        const auto while_running = assigned;
+        const auto while_running = changes.assigned;
         calls_only_ = true;
         for (const auto& [layer, path] : layers) {
             for (const Method& method : methods_of(layer.type())) {
                 if (!inlined.contains({layer.ptr(), method.member.value.ptr()}) && names_foldable(layer, method))
                     escape(call_method(bound(layer, method.member), {.open = true}));
-                assigned = while_running;
+                changes.assigned = while_running;
             }
         }
     }
@@ -132,6 +132,34 @@ private:
     std::pair<std::size_t, std::size_t> checked_;
     std::set<std::pair<PyObject*, PyObject*>> tried_;
     std::unordered_map<PyObject*, std::vector<Method>> methods_;
+};
+
+/// Makes views of one network.
+class Viewer {
+public:
+    Viewer(Library& library, nb::handle root)
+        : layers(layers_of(*library.framework, root)), library_(library), bodies_(library) {}
+
+    std::vector<std::pair<nb::handle, std::string>> layers;
+
+    /// What the network changes is only known after a walk, and must be known before one: it stays in the library.
+    std::unique_ptr<View> view(const std::function<bool(const Site&)>& may_decide = decides_nothing,
+                               const std::unordered_map<PyObject*, std::string>& spared = {}) {
+        for (;;) {
+            auto made = std::make_unique<View>(*library_.framework, bodies_, may_decide);
+            made->changes = library_.changes;
+            made->spared = spared;
+            made->build(layers);
+            if (made->changes.size() == library_.changes.size()) return made;
+            library_.changes = made->changes;
+        }
+    }
+
+    static bool decides_nothing(const Site& /*site*/) { return false; }
+
+private:
+    Library& library_;
+    Bodies bodies_;
 };
 
 }  // namespace graft::live::view
