@@ -50,6 +50,13 @@ TEST_CASE("a new import works whether or not the name is in a module") {
     CHECK(calling<"lib.Outer.Inner.apply">("y = a.exp()\n") == "from lib import Outer\ny = Outer.Inner.apply(a)\n");
 }
 
+TEST_CASE("new imports stay together, above the first statement") {
+    const auto two = graft::rules(graft::rule<"r">(call<"torch.exp">(x)).to(call<"one.f">(call<"two.g">(x))));
+    const std::string imports = "import two\nimport one\n";
+    CHECK(rewritten("y = a.exp()\n", two) == imports + "y = one.f(two.g(a))\n");
+    CHECK(rewritten("'doc'\ny = a.exp()\n", two) == "'doc'\n" + imports + "y = one.f(two.g(a))\n");
+}
+
 TEST_CASE("a local import that may not have run is read as the match reads it") {
     const std::string body = "def f(a):\n for _ in a:\n  if a: return lib.k.exp()\n  import lib\n";
     CHECK(calling<"lib.fused">(body).find("return lib.fused(lib.k)") != std::string::npos);

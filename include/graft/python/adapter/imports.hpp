@@ -38,6 +38,12 @@ inline bool imports_rival(const Program& program, std::string_view path) {
     return own != nullptr && std::any_of(table.frameworks().begin(), table.frameworks().end(), is_rival);
 }
 
+/// Where a statement that is to follow an import is written. A new import has no text to follow.
+inline Changes::Insertion anchor_after(const Program& program, const ImportSite& site) {
+    const auto added = program.changes.insertions.find(site.last);
+    return added != program.changes.insertions.end() ? added->second : Changes::Insertion{site.statement, true};
+}
+
 /// How a dotted name is written at one place: by a variable that is there already, or by a new import.
 class Route {
 public:
@@ -100,7 +106,7 @@ public:
         Place place = program.place_before(statement);
         if (after_) {
             const ImportSite& leader = program.imports[*after_];
-            anchor = {leader.statement, true};
+            anchor = anchor_after(program, leader);
             place = program.place_after(leader.last);
             site.unconditional = leader.unconditional;
             site.follows = leader.follows ? leader.follows : leader.variable;

@@ -53,9 +53,7 @@ private:
         const ImportSite last = *std::find_if(
             program.imports.rbegin(), program.imports.rend(),
             [&](const ImportSite& site) { return site.unconditional && program.before(site.last, user_); });
-        const auto added = program.changes.insertions.find(last.last);
-        const Changes::Insertion anchor =
-            added != program.changes.insertions.end() ? added->second : Changes::Insertion{last.statement, true};
+        const Changes::Insertion anchor = anchor_after(program, last);
         const Symbol name = program.source.symbols.intern(program.free_name(last_part(routes[1].path())));
         const Place place = program.place_after(last.last);
         const Origin origin{.statement = anchor.statement};
