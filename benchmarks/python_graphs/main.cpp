@@ -5,14 +5,18 @@
 #include <graft/frameworks/torch.hpp>
 #include <graft/python/python.hpp>
 #include <graft/tool/files.hpp>
+#include <graft/tool/heap.hpp>
 
 int main(int argc, char** argv) {
     using namespace graft;
     const Pipeline<py::Adapter<py::StaticResolver<Torch>>, py::SourceEmitter> pipeline;
-    std::size_t nodes = 0;
+    std::vector<std::string> paths;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(argc > 1 ? argv[1] : ".")) {
-        const std::string& path = entry.path().native();
-        if (!path.ends_with(".py")) continue;
+        if (entry.path().native().ends_with(".py")) paths.push_back(entry.path());
+    }
+    tool::prepare_heap(paths.size());
+    std::size_t nodes = 0;
+    for (const std::string& path : paths) {
         Result<std::string> bytes = tool::read_file(path);
         const Result<py::Module> module = bytes ? pipeline.read({path, std::move(*bytes)}) : fail(bytes.error());
         if (!module) {

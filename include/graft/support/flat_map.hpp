@@ -43,7 +43,8 @@ private:
 
     [[gnu::noinline]] void grow() {
         const Buffer<Entry> old = std::exchange(entries_, {});
-        entries_.grow_to(std::max<std::size_t>(old.size() * 2, 128));
+        // Most maps stay tiny, and the others should not grow in small steps.
+        entries_.grow_to(old.empty() ? 16 : std::max<std::size_t>(old.size() * 2, 128));
         for (const Entry& entry : old) {
             if (entry.key) entries_[probe(entry.key)] = entry;
         }

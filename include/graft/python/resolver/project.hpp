@@ -28,7 +28,9 @@ public:
         holders_.close();
         derived_.close();
         patches_.close();
+        const auto has_alias = [&](Identifier name) { return !renamings_[name].empty() || !holders_[name].empty(); };
         for (const Operation& operation : spellings.operations()) {
+            if (std::none_of(operation.identifiers.begin(), operation.identifiers.end(), has_alias)) continue;
             const std::vector<Identifier> all =
                 closure({operation.identifiers.begin(), operation.identifiers.end()}, {&renamings_, &holders_});
             for (std::size_t index = 0; all.size() > operation.identifiers.size() && index < all.size(); ++index)
