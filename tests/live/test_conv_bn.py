@@ -175,6 +175,24 @@ def test_children_gives_a_layer_once():
     assert not folded(randomised(Twice()), X)[1].rewrites
 
 
+class Again(nn.Sequential):
+    def again(self, x):
+        return super().__call__(x)
+
+
+class CallsAgain(Parts):
+    def __init__(self):
+        super().__init__()
+        self.last = Again(norm())
+
+    def forward(self, x):
+        return self.last(self.conv(x)) + self.last.again(x)
+
+
+def test_a_layer_that_calls_itself_through_super_is_called_apart():
+    assert not folded(randomised(CallsAgain()), X)[1].rewrites
+
+
 class Optional(Parts):
     def forward(self, x):
         x = self.conv(x)

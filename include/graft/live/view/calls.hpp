@@ -114,8 +114,9 @@ protected:
             escape(object, true);
         } else if (object.is == Is::super) {
             const Member member = class_member(object.object.type(), to_str(name), object.owner);
-            // The framework's `__call__` only leads to the entry method, which is followed anyway.
-            if (name == "__call__" && member.owner.is(framework_.base)) return {};
+            // It leads only to the entry method, and that of an intercepted layer is followed with any arguments.
+            if (name == "__call__" && member.owner.is(framework_.base) && framework_.is_intercepted(object.object))
+                return {};
             if (is_function(member.value)) return bound(object.object, member);
         }
         mentioned_.emplace(name);
