@@ -141,16 +141,17 @@ def test_a_function_whose_decorator_cannot_be_kept_is_left():
 
 
 class Cell(mindspore.nn.Cell):
-    def __init__(self):
+    def __init__(self, gate):
         super().__init__()
-        self.gate = mindspore.nn.Sigmoid()
+        self.gate = gate
 
     def construct(self, x):
         return x * self.gate(x)
 
 
-def test_mindspore():
-    old, x = Cell(), mindspore.Tensor(X.numpy())
+@pytest.mark.parametrize("gate", [mindspore.nn.Sigmoid(), mindspore.ops.Sigmoid(), mindspore.ops.sigmoid])
+def test_mindspore(gate):
+    old, x = Cell(gate), mindspore.Tensor(X.numpy())
     new, report = graft.optimize(old, report=True)
     assert report.count("mindspore.silu") == 1
     assert_agree(new(x), old(x))

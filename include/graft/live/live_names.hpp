@@ -130,7 +130,8 @@ private:
         const py::SpellingId tabled = spellings().find(py::Spelling::Form::layer, instance.path);
         if (is_layer || tabled) instance.sort = py::Sort::other;
         if (!tabled) return make(std::move(instance), object);
-        if (is_disturbed(object) || shadows_method(object) ||
+        // Any other object counts as disturbed as soon as it is called.
+        if ((is_layer && is_disturbed(object)) || shadows_method(object) ||
             changes_.assigned.contains(std::string{text_of(framework_->entry_name)}))
             return make({.sort = py::Sort::other}, object);
         // A layer keeps its constructor's arguments under their own names.

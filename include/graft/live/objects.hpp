@@ -100,7 +100,9 @@ inline Member class_member(nb::handle type, nb::handle name, nb::handle after = 
 
 /// Whether an attribute of the object itself takes the place of a method of its class.
 inline bool shadows_method(nb::handle object) {
-    for (const auto [name, value] : nb::borrow<nb::dict>(dict_of(object))) {
+    const nb::object own = dict_of(object);
+    if (!own) return false;
+    for (const auto [name, value] : nb::borrow<nb::dict>(own)) {
         if (PyCallable_Check(value.ptr()) != 0 && is_function(class_member(object.type(), name).value)) return true;
     }
     return false;
