@@ -52,7 +52,7 @@ TEST_CASE("a new import works whether or not the name is in a module") {
 
 TEST_CASE("new imports stay together, above the first statement") {
     const auto two = graft::rules(graft::rule<"r">(call<"torch.exp">(x)).to(call<"one.f">(call<"two.g">(x))));
-    const std::string imports = "import two\nimport one\n";
+    const std::string imports = "import one\nimport two\n";
     CHECK(rewritten("y = a.exp()\n", two) == imports + "y = one.f(two.g(a))\n");
     CHECK(rewritten("'doc'\ny = a.exp()\n", two) == "'doc'\n" + imports + "y = one.f(two.g(a))\n");
 }
