@@ -110,6 +110,10 @@ class Framework(ABC):
         """Why the weights of these layers cannot be folded."""
 
     @abstractmethod
+    def memory(self, tensor: Any) -> tuple[int, int]:
+        """The addresses that a tensor's values lie between. They are equal if it has none."""
+
+    @abstractmethod
     def stand_in(self, norm: Layer, path: str) -> Layer:
         """What takes the place of a folded norm."""
 

@@ -67,6 +67,15 @@ def _values(parameter: Any) -> Any:
     return wide.asnumpy().astype(numpy.float64)
 
 
+def _is_on_device(tensor: Any) -> bool:
+    """Asking for the address of one that is not would log an error."""
+    try:
+        tensor.untyped_storage()
+    except RuntimeError as error:
+        return "has no device" not in str(error)
+    return True
+
+
 class MindSpore(Framework):
     name = "mindspore"
     entry = "construct"
@@ -141,6 +150,14 @@ class MindSpore(Framework):
         if inner is not norm and any(vars(inner).get(each) for each in self.hooks):
             return "a layer has a hook"
         return None
+
+    def memory(self, tensor: Any) -> tuple[int, int]:
+        # What `set_inputs` is given may have a negative size, and no values.
+        if tensor.has_init or any(size < 0 for size in tensor._shape):
+            return 0, 0
+        # On a device, a view has the address of the tensor that it is of.
+        begin = tensor.data_ptr() if _is_on_device(tensor) else tensor.asnumpy().ctypes.data
+        return begin, begin + tensor.nbytes
 
     def stand_in(self, norm: Layer, path: str) -> Layer:
         inner = _statistics(norm)

@@ -41,6 +41,18 @@ def folded_weights(conv: Layer, norm: Layer) -> tuple[Any, Any]:
     return nn.Parameter(weight.to(old.dtype), old.requires_grad), nn.Parameter(bias.to(old.dtype), old.requires_grad)
 
 
+def _extent(tensor: Any) -> tuple[int, int]:
+    if tensor.layout != torch.strided or tensor.is_nested:
+        return 0, 0
+    # A tensor on the meta device, or one that only wraps others, has a storage at address 0.
+    if (begin := tensor.data_ptr()) == tensor.storage_offset() * tensor.itemsize:
+        return 0, 0
+    if tensor.is_contiguous():
+        return begin, begin + tensor.nbytes
+    last = sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride(), strict=True))
+    return begin, begin + (last + 1) * tensor.itemsize
+
+
 def _rebind_hook(old: Any, copy: Copy) -> object:
     return internals._WrappedHook(copy(old.hook), copy(old.module()) if old.with_module else None)
 
@@ -89,6 +101,10 @@ class Torch(Framework):
         if internals._global_forward_hooks or internals._global_forward_pre_hooks:
             return "a hook is registered for all modules"
         return None
+
+    def memory(self, tensor: Any) -> tuple[int, int]:
+        with torch._C.DisableTorchFunction():
+            return _extent(tensor)
 
     def stand_in(self, norm: Layer, path: str) -> Layer:
         made = FoldedBatchNorm()

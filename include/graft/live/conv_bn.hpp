@@ -3,6 +3,7 @@
 // Finds the convolutions and norms that can be folded, and the fewest branches that must be fixed for that.
 
 #include <graft/graft.hpp>
+#include <graft/live/reached_memory.hpp>
 #include <graft/live/view/view.hpp>
 
 namespace graft::live {
@@ -174,9 +175,38 @@ private:
             const auto why = spoilt.find(spoilt.contains(pair.second) ? pair.second : pair.first);
             result.pairs.push_back(
                 {pair.first, pair.second, why == spoilt.end() ? obstacle(pair) : std::string{why->second}});
-            if (result.pairs.back().obstacle.empty()) result.folded.insert(pair.second);
+        }
+        refuse_reachable(result.pairs, view.loose_data);
+        for (const Folding::Pair& pair : result.pairs) {
+            if (pair.obstacle.empty()) result.folded.insert(pair.norm.ptr());
         }
         return result;
+    }
+
+    /// A fold copies the weights, and so would miss a write to them under another name.
+    void refuse_reachable(std::vector<Folding::Pair>& pairs, const Objects& loose_data) const {
+        Objects only_reading;
+        std::vector<std::pair<Folding::Pair*, nb::handle>> copied;
+        for (Folding::Pair& pair : pairs) {
+            if (!pair.obstacle.empty()) continue;
+            for (const nb::handle each : {pair.conv, pair.norm}) {
+                // MindSpore's BatchNorm3d keeps its weights in a child.
+                for (const auto& [layer, path] : view::layers_of(framework_, each)) {
+                    only_reading.insert(layer.ptr());
+                    for (const nb::handle weight : framework_.weights(layer)) copied.emplace_back(&pair, weight);
+                }
+            }
+        }
+        if (copied.empty()) return;
+        ReachedMemory memory{framework_};
+        for (PyObject* const object : loose_data) memory.reach(object);
+        for (const auto& [layer, path] : viewer.layers) {
+            if (only_reading.contains(layer.ptr())) continue;
+            for (const nb::handle weight : framework_.weights(layer)) memory.reach(weight);
+        }
+        for (const auto& [pair, weight] : copied) {
+            if (memory.includes(weight)) pair->obstacle = "other code can reach a layer's weights";
+        }
     }
 
     const std::string& obstacle(std::pair<PyObject*, PyObject*> pair) {

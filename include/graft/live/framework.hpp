@@ -44,6 +44,20 @@ public:
         return found && PyDict_Check(found.ptr()) ? nb::borrow<nb::dict>(found) : nb::dict{};
     }
 
+    /// A layer's own parameters and buffers.
+    [[nodiscard]] std::vector<nb::handle> weights(nb::handle layer) const {
+        std::vector<nb::handle> all;
+        const nb::object own = dict_of(layer);
+        for (const nb::handle name : stores_) {
+            const nb::handle store = entry(own, name);
+            if (!store || !PyDict_Check(store.ptr())) continue;
+            for (const auto [key, value] : nb::borrow<nb::dict>(store)) {
+                if (is_tensor(value)) all.push_back(value);
+            }
+        }
+        return all;
+    }
+
     /// Whether calling a layer does more than its class's entry method, or something else.
     [[nodiscard]] bool is_intercepted(nb::handle layer) const {
         const nb::object own = dict_of(layer);

@@ -4,6 +4,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <array>
 #include <graft/support/result.hpp>
 #include <vector>
 
@@ -72,6 +73,11 @@ inline bool is_function(nb::handle object) { return object && PyFunction_Check(o
 
 /// The attributes and globals that a Python function names.
 inline nb::object names_in(nb::handle function) { return nb::getattr(PyFunction_GET_CODE(function.ptr()), "co_names"); }
+
+/// The tuple and the dictionary of a Python function's default arguments. Either may be null.
+inline std::array<nb::handle, 2> defaults_of(nb::handle function) {
+    return {PyFunction_GET_DEFAULTS(function.ptr()), PyFunction_GET_KW_DEFAULTS(function.ptr())};
+}
 
 /// None, a truth value, a number or a string, of exactly a built-in class.
 inline bool is_scalar(nb::handle object) {

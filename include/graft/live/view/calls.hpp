@@ -195,6 +195,7 @@ protected:
         if (!calls_only_ && !method.owner.is(framework_.base)) unreadable.push_back(layer);
         disturb(layer);
         release(layer, method.owner.is(framework_.base) ? Reach::everything : Reach::fields);
+        lose_track_of(function);
         if (function) mention_all(function);
         return {};
     }
@@ -212,6 +213,7 @@ private:
         }
         const bool of_layer = framework_.is_layer(owner);
         const Value method = bound(owner, found);
+        if (name == "__class__") lose_track_of(owner.type());
         if (found.is == Found::Is::missing || name == "__class__") return Value{};
         if (found.is == Found::Is::method && of_layer) return method;
         if (found.is == Found::Is::property && of_layer && is_function(found.value)) return call_method(method, {});
@@ -270,6 +272,7 @@ private:
         if (callee.body == nullptr || active_.size() == 100 ||
             std::find(active_.begin(), active_.end(), key) != active_.end())
             return {};
+        for (const nb::handle each : defaults_of(callee.function)) lose_track_of(each);
         active_.push_back(key);
         const Value result = run(callee, arguments);
         active_.pop_back();

@@ -162,11 +162,13 @@ private:
         if (frame.graph.variables[id].storage != py::Storage::global) return frame.variables[id.index];
         const std::string name = frame.callee.body->meant_by(frame.graph.variables[id].name);
         const nb::handle value = variable_of(frame.callee.function, to_str(name));
-        if (!value || changes.assigned.contains(name)) return {};
+        if (!value) return {};
         // A global is no constant of the instance, and a layer in one is the original's.
         const bool is_definition = PyModule_Check(value.ptr()) || PyType_Check(value.ptr()) || is_function(value) ||
                                    PyCFunction_Check(value.ptr());
-        return is_definition ? known(value) : Value{};
+        if (is_definition && !changes.assigned.contains(name)) return known(value);
+        lose_track_of(value);
+        return {};
     }
 
     Maybe constant(std::string_view text) {

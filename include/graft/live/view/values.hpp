@@ -78,6 +78,8 @@ public:
     Tree tree;
     /// Convolutions and norms that such code may use.
     Objects blocked;
+    /// Other objects that it may use, which may lead to their weights.
+    Objects loose_data;
     Changes changes;
 
 protected:
@@ -173,6 +175,11 @@ protected:
         if (!calls_only_) changes.disturbed.insert(object.ptr());
     }
 
+    void lose_track_of(nb::handle object) {
+        if (object && !calls_only_ && !is_scalar(object) && loose_data.insert(object.ptr()).second)
+            kept_.push_back(nb::borrow(object));
+    }
+
     enum class Reach : std::uint8_t { call, fields, everything };
 
     void release(nb::handle object, Reach reach) {
@@ -197,8 +204,9 @@ protected:
             release(PyMethod_GET_SELF(object.ptr()), Reach::fields);
         } else if (std::string_view{Py_TYPE(object.ptr())->tp_name} == "functools.partial") {
             for (const char* part : {"func", "args", "keywords"}) release(object.attr(part), Reach::fields);
-        } else if (!PyModule_Check(object.ptr()) && !PyType_Check(object.ptr())) {
-            disturb(object);
+        } else if (!PyModule_Check(object.ptr())) {
+            lose_track_of(object);
+            if (!PyType_Check(object.ptr())) disturb(object);
         }
     }
 

@@ -93,7 +93,7 @@ private:
         }
         for (const std::string& name : mentioned_) {
             const Found found = framework_.attribute(layer, to_str(name));
-            if (found.is == Found::Is::value && !framework_.is_tensor(found.value)) release(found.value, Reach::call);
+            if (found.is == Found::Is::value) release(found.value, Reach::call);
             if (found.is == Found::Is::method || found.is == Found::Is::property) {
                 if (!found.owner.is(framework_.base)) {
                     loosen(layer, found);
