@@ -41,6 +41,12 @@ def check(network, size, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def seeded():
+    """With some weights, a model's attention magnifies float32 rounding past the tolerance."""
+    torch.manual_seed(0)
+
+
+@pytest.fixture(autouse=True)
 def quick_weights(monkeypatch):
     """Drawing from a truncated normal distribution takes longer than all the rest."""
     monkeypatch.setattr(torch.nn.init, "trunc_normal_", lambda values, **_: torch.nn.init.uniform_(values, -0.05, 0.05))
